@@ -25,8 +25,9 @@ argument_specs:
       tf_source_path:
         type: str
         description: >-
-          Where the checkout is kept on a host. By default, under tf_source_scratch. Uncommitted
-          edits in it are built, and never overwritten.
+          Where the checkout is kept on a host. By default, under tf_source_scratch, or in
+          ~/.local/share/tfprov/source if the system cleans that folder. Uncommitted edits in it
+          are built, and never overwritten.
 
       tf_source_cuda:
         type: raw

@@ -18,6 +18,9 @@
     toolkit: "{{ cuda_toolkit | default(none) }}"
     cudnn: "{{ cudnn_library | default(none) }}"
 
+- name: No checkout lies where the system cleans
+  tf_source_keep: {}
+
 - name: Choose the builders
   tf_source_assign:
     hosts: "{{ ansible_play_batch }}"

@@ -17,7 +17,7 @@ from tfprov.gpu.source.builders import (
     assignments_of,
     options_of,
 )
-from tfprov.gpu.source.remote import builder, source_copy
+from tfprov.gpu.source.remote import builder, checkouts, source_copy
 from tfprov.gpu.source.rules import needs
 from tfprov.gpu.source.rules.builder import Survey
 from tfprov.gpu.source.rules.grouping import Candidate
@@ -44,7 +44,7 @@ class TfSourceSurvey(WithOptions, WithReleases):
         survey = Survey(**user.call(builder.inspect_builder, options.scratch, origin.folder_name))
         compiler = compiler_of(user, options, stack, (self.toolkit or {}).get("cc"))
         local_cuda, versions = _cuda(self, user, release)
-        checkout = options.path or f"{survey.folder}/source"
+        checkout = options.path or user.call(checkouts.checkout_of, survey.folder)
         flags = options.instruction_flags
         macros = user.call(builder.macros, compiler.path, flags) if flags else []
         inputs = Inputs(

@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Iterator
 
 from tfprov.builtin.files.remote import entries
+from tfprov.gpu.source.remote import checkouts
 from tfprov.gpu.source.remote.builder import output
 from tfprov.hosts.agent import files
 from tfprov.hosts.agent.paths import expand
@@ -67,6 +68,7 @@ def copy(checkout: str, dest: str) -> None:
         os.makedirs(os.path.dirname(target), exist_ok=True)
         shutil.copy(os.path.join(checkout, name), target, follow_symlinks=False)
     os.symlink(os.path.join(checkout, ".git"), os.path.join(dest, ".git"))  # for tf.version
+    checkouts.link(checkout, os.path.dirname(dest))
 
 
 def _names(folder: str) -> "Iterator[str]":
