@@ -5,9 +5,10 @@ from tfprov.api.module import Context, Plan, Result
 from tfprov.builtin.files.remote import entries
 from tfprov.errors import TaskFailed
 from tfprov.gpu.source.builders import ORDER, BuildHost, WithBazel, assignments_of, recipe_of
-from tfprov.gpu.source.remote import builder
+from tfprov.gpu.source.remote import built_wheel
 from tfprov.gpu.source.rules import commands
-from tfprov.gpu.source.rules.manifest import WHEEL_NAME, Manifest
+from tfprov.gpu.source.rules.built_wheel import contradictions
+from tfprov.gpu.source.rules.manifest import Manifest
 from tfprov.gpu.source.rules.recipe import BuildRecipe
 from tfprov.gpu.source.wheel_store import store_of
 from tfprov.hosts.host import Host, HostView
@@ -61,10 +62,13 @@ def _build(user: Host, context: Context, site: BuildHost, recipe: BuildRecipe) -
 
 
 def _store(user: Host, context: Context, site: BuildHost, recipe: BuildRecipe) -> Manifest:
-    wheels = user.call(builder.wheels, site.folders.wheels)
-    if len(wheels) != 1 or not re.fullmatch(WHEEL_NAME, wheels[0][0]):
-        raise TaskFailed(f"the build should leave one wheel in {site.folders.wheels}")
-    [(name, sha256)] = wheels
+    name, sha256, build_info = user.call(built_wheel.only_wheel, site.folders.wheels)
+    path = f"{site.folders.wheels}/{name}"
+    if problems := contradictions(recipe.order, recipe.tree.version, name, build_info):
+        raise TaskFailed(
+            f"{path} is not what was asked for, and was not stored: {'; '.join(problems)}."
+            " Look for a flag, a patch or a ~/.bazelrc that overrides the role."
+        )
     manifest = Manifest(
         **recipe.order.model_dump(),
         wheel=name,
@@ -74,5 +78,5 @@ def _store(user: Host, context: Context, site: BuildHost, recipe: BuildRecipe) -
         bazel=recipe.bazel,
     )
     context.progress(f"fetching {name}")
-    store_of(site.options.store).add(user, f"{site.folders.wheels}/{name}", manifest)
+    store_of(site.options.store).add(user, path, manifest)
     return manifest

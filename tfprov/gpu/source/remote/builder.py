@@ -163,9 +163,3 @@ def claim(folder: str, order: str, is_default: bool) -> str:
     finally:
         os.unlink(draft)
     return order
-
-
-def wheels(folder: str) -> "list[tuple[str, str]]":
-    """Return the name and SHA-256 of each wheel in a folder."""
-    names = [name for name in os.listdir(folder) if name.endswith(".whl")]
-    return [(name, files.digest(os.path.join(folder, name), "sha256")) for name in names]

@@ -2,6 +2,9 @@ load(":wheel.bzl", "tf_wheel")
 
 tf_wheel(
     name = "wheel",
-    srcs = ["//tensorflow:contents"],
+    srcs = [
+        "//tensorflow:contents",
+        "@local_config_cuda//:build_info.py",
+    ],
     script = "make_wheel.py",
 )

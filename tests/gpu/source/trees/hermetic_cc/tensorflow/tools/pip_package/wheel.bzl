@@ -16,5 +16,5 @@ def _tf_wheel(ctx):
 
 tf_wheel = rule(
     _tf_wheel,
-    attrs = {"srcs": attr.label_list(), "script": attr.label(allow_single_file = True)},
+    attrs = {"srcs": attr.label_list(allow_files = True), "script": attr.label(allow_single_file = True)},
 )
