@@ -21,6 +21,7 @@ COMMANDS = {
     "run": "Run one command or module on many hosts.",
     "resolve": "Choose the CUDA, cuDNN, Bazel and Python that fit a TensorFlow.",
     "explain": "Name the cause of a failure in a log.",
+    "wheels": "List and prune the wheels that were built from source.",
     "roles": "Install, list and describe roles.",
     "inventory": "Show what an inventory resolves to.",
     "init": "Write a starter repository for a lab.",

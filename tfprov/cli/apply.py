@@ -1,12 +1,12 @@
 """`tfprov apply`: runs a playbook."""
 
 import glob
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
+from tfprov.cli.durations import seconds
 from tfprov.cli.fleet import execute, exit_code, reporting, run_options
 from tfprov.cli.options import FleetFlags, fleet_options, tag_set
 from tfprov.executor.checker import PlaybookChecker
@@ -23,22 +23,11 @@ from tfprov.language.tasks import Play, is_selected, tasks_in
 from tfprov.role_install.staleness import refuse_if_stale
 
 EXIT_DRIFT = 6
-SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-SPAN = r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhd])"
 
 
 def _complete(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     own = [*glob.glob(f"{glob.escape(start)}*.y*ml"), *glob.glob("playbooks/*.y*ml")]
     return sorted({name for name in (*own, *bundled_playbooks()) if name.startswith(start)})
-
-
-def _seconds(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float:
-    """A bare number is refused: some would mean seconds by it, and some hours."""
-    if text is None:
-        return 0
-    if not re.fullmatch(f"(?: *{SPAN})+", text := text.strip().lower()):
-        raise click.BadParameter("give a number and its unit, such as 12h, 1h30m, 90s or 2d")
-    return sum(float(number) * SECONDS_IN[unit] for number, unit in re.findall(SPAN, text))
 
 
 @click.command("apply")
@@ -56,7 +45,7 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, text: str | None) -
 @click.option(
     "--wait",
     metavar="DURATION",
-    callback=_seconds,
+    callback=seconds,
     help="Try waiting hosts again for this long, such as 12h, 90m or 1d.",
 )
 @fleet_options

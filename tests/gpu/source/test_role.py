@@ -31,7 +31,12 @@ def test_three_hosts_get_a_cuda_wheel_from_one_build_that_outlives_the_controlle
     [manifest] = mini.manifests
     assert manifest["runs_on"]["capabilities"] == ["6.1", "8.6"]
     assert [described(host) for host in hosts] == ["hello abi=1 gcc=12 sse4.2 cuda=610,860"] * 3
+    [used] = mini.store.glob("*/used-v1")
+    used.unlink()
+    assert not project.apply("--check").changed
+    assert not used.exists()
     assert not project.apply().changed
+    assert used.exists()
 
 
 def test_a_build_that_cannot_work_is_refused_before_any_change(lab, project):
@@ -86,3 +91,25 @@ def test_wheel_knows_of_a_build_by_an_included_role_in_its_own_play_only(lab, pr
     ]
     project.write({"play.yml": plays})
     assert project.apply("--check").changed
+
+
+def test_edits_outlive_the_cleaning_of_var_tmp_and_a_wheel_for_other_gpus_is_refused(lab, project):
+    mini = Miniature(lab, project, "hermetic_cc", "2.21.0")
+    [host] = mini.start("a", binds={"/redist/cuda-12.4.1": conda_environment(*NVCC)})
+    work = host.sh("echo /var/tmp/tfprov-$(id -u)/source/v2.21.0", "student")
+    edit = "sed -i 's/listed = .*/listed = \"7.5\"/' third_party/repositories.bzl"
+    host.sh(f"umask 077; mkdir -p {work}/tmp", "student")
+    host.sh(f"git clone -q --recursive /srv/git/tensorflow {work}/source", "student")
+    host.sh(f"cd {work}/source; {edit}", "student")
+    mini.play(roles=["tf_source"], wheel_gpus=["8.6"])
+
+    assert "to the home folder" in project.apply("--check").output
+    assert not host.file(f"{work}/source").is_symlink
+    assert "it is for the capabilities 7.5, not 8.6" in project.apply(expect=2).output
+    assert not mini.manifests
+
+    host.sh("rm -r /var/tmp/*")
+    run = project.apply("--skip-tags", "compile")
+    assert "the edits in /home/student/.local/share/tfprov/source/a/v2.21.0" in run.output
+    for folder in ("source", "copy"):
+        assert host.file(f"{work}/{folder}/third_party/repositories.bzl").contains('= "7.5"')

@@ -1,6 +1,7 @@
 """The wheels kept on the controller: a folder each, with the wheel and its manifest."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,17 +12,50 @@ from tfprov.errors import TaskFailed
 from tfprov.gpu.source.rules.manifest import Inputs, Manifest
 from tfprov.hosts.host import Host
 
+DEFAULT_STORE = "~/.local/share/tfprov/wheels"
 MANIFEST = "manifest.json"
+USED = "used-v1"
+"""An empty file, whose time is when an apply last chose the wheel."""
+
+
+@dataclass(frozen=True)
+class StoredWheel:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.manifest.wheel
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.is_file() else 0
+
+    @property
+    def used(self) -> float:
+        marks = (self.folder / MANIFEST, self.folder / USED)
+        return max(mark.stat().st_mtime for mark in marks if mark.exists())
+
+    def remove(self) -> None:
+        """Remove what tfprov put there. The manifest goes last, so that this can be done again."""
+        for path in (self.path, self.folder / USED, self.folder / MANIFEST):
+            path.unlink(missing_ok=True)
+        if not any(self.folder.iterdir()):
+            self.folder.rmdir()
 
 
 @dataclass(frozen=True)
 class Store:
     folder: Path
 
-    def manifests(self) -> list[Manifest]:
+    def wheels(self) -> list[StoredWheel]:
         """Return them oldest first, without any that this version cannot read."""
-        found = filter(None, map(_read, self.folder.glob(f"*/{MANIFEST}")))
-        return sorted(found, key=lambda manifest: manifest.built)
+        paths = self.folder.glob(f"*/{MANIFEST}")
+        found = (StoredWheel(path.parent, read) for path in paths if (read := _read(path)))
+        return sorted(found, key=lambda wheel: wheel.manifest.built)
+
+    def manifests(self) -> list[Manifest]:
+        return [wheel.manifest for wheel in self.wheels()]
 
     def intact(self, wanted: list[Inputs]) -> list[Manifest]:
         """A wheel that is damaged or gone counts as never built."""
@@ -35,6 +69,10 @@ class Store:
 
     def path(self, manifest: Manifest) -> Path:
         return self.folder / manifest.id / manifest.wheel
+
+    def mark_used(self, manifest: Manifest) -> None:
+        with suppress(OSError):  # A store that this admin can only read still serves.
+            self.path(manifest).with_name(USED).touch()
 
     def check_writable(self) -> None:
         nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())

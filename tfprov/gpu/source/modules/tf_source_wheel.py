@@ -16,7 +16,10 @@ class TfSourceWheel(Module):
         assignments = assignments_of(context)
         wheel = assignments.wheel_for(host)
         if isinstance(wheel, Manifest):
-            path = store_of(self.store).path(wheel)
+            store = store_of(self.store)
+            if not context.variable("ansible_check_mode"):
+                store.mark_used(wheel)
+            path = store.path(wheel)
             return Plan(
                 {"manifest": wheel.model_dump(), "ansible_facts": {"wheel_file": str(path)}}
             )
