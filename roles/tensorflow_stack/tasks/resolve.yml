@@ -26,3 +26,4 @@
     gpus: "{{ wheel_gpus | default(none) }}"
     source_gpus: "{{ tf_source_capabilities | default(none) }}"
     source_cuda: "{{ tf_source_cuda | default(none) }}"
+    source_compiler: "{{ tf_source_compiler | default(none) }}"

@@ -10,7 +10,6 @@ from tfprov.gpu.releases.tables import (
     CudnnRelease,
     Release,
     cudnns,
-    downloadable,
     find_cudnn,
     find_toolkit,
     is_capability,
@@ -22,7 +21,7 @@ Findings = Iterator[Conflict | str]
 """Conflicts, and notes on what is merely untested."""
 
 Range = tuple[str | None, str | None]
-NAMES = {"bazel": "Bazel", "cuda": "CUDA", "cudnn": "cuDNN", "gcc": "gcc"}
+NAMES = {"bazel": "Bazel", "cuda": "CUDA", "cudnn": "cuDNN", "gcc": "gcc", "clang": "Clang"}
 BUILD_INSTEAD = "Build it with the `source` playbook"
 
 
@@ -33,8 +32,21 @@ def accepted(release: Release | None, tool: str, request: Request) -> Range:
     if request.route == "source" or tool not in ("cuda", "cudnn"):
         return getattr(release, f"{tool}_min"), getattr(release, f"{tool}_max")
     built_with = getattr(release, tool)
-    later_minors = tool == "cudnn" or release.wheel_takes_later_cuda
+    later_minors = release.takes_later_cudnn if tool == "cudnn" else release.wheel_takes_later_cuda
     return built_with, major(built_with) if later_minors else built_with
+
+
+def accepts(release: Release | None, tool: str, version: str, request: Request) -> bool:
+    """CUDA 11.7 is installed as its last update, so it is past a limit of 11.7.0."""
+    low, high = accepted(release, tool, request)
+    may_pass = tool == "cuda" and high and parts(high)[:-1] == parts(version)
+    return within(version, low, high) and not may_pass
+
+
+def builds_with_gcc(release: Release | None, request: Request) -> bool:
+    if release is None or request.route != "source" or request.clang:
+        return False
+    return request.names_compiler or not release.downloads_compiler
 
 
 def serves(library: CudaRelease | CudnnRelease, gpu: str, request: Request) -> bool:
@@ -79,7 +91,17 @@ class Limits:
 
     def _gpus(self) -> Findings:
         driver = self.request.driver
-        for gpu in self.stack.gpus:
+        for gpu, older in self.stack.built_as.items():
+            yield (
+                f"No CUDA that builds {self._name} knows capability {gpu}:"
+                f" it is built for {older}, which runs on that GPU"
+            )
+        newest = self.release.gpu_max if self.release and self.stack.source else None
+        for gpu in self._real_gpus:
+            if not within(gpu, None, newest):
+                problem = f"{self._name} can be built for capabilities up to {newest}, not {gpu}"
+                yield _conflict("tensorflow", "gpu", problem, "Use a later TensorFlow")
+        for gpu in self.request.gpus:
             if not is_capability(gpu):
                 problem = f"No GPU has compute capability {gpu}, so no CUDA compiles for it"
                 yield _conflict("gpu", "cuda", problem, "`tfprov doctor` shows each host's GPU")
@@ -100,15 +122,22 @@ class Limits:
             )
 
     def _tools(self, release: Release) -> Findings:
-        tools = ["bazel", *["gcc"] * bool(self.request.gcc)] if self.stack.source else []
-        for tool in tools + (["cuda", "cudnn"] if self.request.use_gpu else []):
-            version, name = getattr(self.stack, tool), NAMES[tool]
+        request, stack = self.request, self.stack
+        versions = {"bazel": stack.bazel, "clang": request.clang} if stack.source else {}
+        if builds_with_gcc(release, request):
+            versions["gcc"] = request.gcc
+        elif stack.source and request.gcc:
+            yield f"{self._name} is built with Clang, so gcc {request.gcc} compiles none of it"
+        if request.use_gpu:
+            versions |= {"cuda": stack.cuda, "cudnn": stack.cudnn}
+        for tool, version in versions.items():
+            name = NAMES[tool]
             low, high = accepted(release, tool, self.request)
-            tested = getattr(release, tool, version)
-            if version and not within(version, low, high):
+            tested = getattr(release, tool, "")
+            if version and not accepts(release, tool, version, request):
                 problem = f"{self._name} needs {name} {span(low, high)}, not {version}"
                 nearest = low if low and below(version, low) else high
-                better = nearest if tool == "gcc" else tested
+                better = nearest if tool in ("gcc", "clang") else tested
                 yield _conflict("tensorflow", tool, problem, f"Use {name} {better}")
             elif version and not matches(version, tested):
                 yield (
@@ -120,10 +149,10 @@ class Limits:
         for tool in ("cuda", "cudnn"):
             version, name = getattr(self.stack, tool), NAMES[tool]
             if not release.download_of(tool, version):
-                known = downloadable(tool)
+                known = release.downloads(tool)
                 nearest = next((full for full in known if below(version, full)), known[-1])
                 problem = f"The build of {self._name} cannot download {name} {version}"
-                fix = f"Use {name} {series(nearest)}, or a full version that its source lists"
+                fix = f"Use {name} {nearest}"
                 yield _conflict("tensorflow", tool, problem, fix)
 
     def _wheel(self, release: Release) -> Findings:
@@ -191,7 +220,9 @@ class Limits:
 
     def _compiler(self, toolkit: CudaRelease) -> Findings:
         cuda, gcc, gcc_min = self.stack.cuda, self.request.gcc, self.stack.gcc_min
-        if gcc and below(toolkit.gcc_max, gcc):
+        installs_nvcc = self.request.installs_cuda and self.stack.cuda_from == "host"
+        nvcc_runs_gcc = installs_nvcc or not self.stack.source or self.stack.gcc_max
+        if gcc and nvcc_runs_gcc and below(toolkit.gcc_max, gcc):
             able = [kit for kit in toolkits().values() if within(gcc, None, kit.gcc_max)]
             problem = f"CUDA {cuda} accepts gcc up to {toolkit.gcc_max}, not {gcc}"
             yield _conflict(
@@ -208,10 +239,10 @@ class Limits:
         if glibc and not within(glibc, toolkit.glibc_min, None):
             problem = f"CUDA {cuda} needs glibc {toolkit.glibc_min}, not {glibc}"
             yield _conflict("cuda", "glibc", problem, "Upgrade the distribution")
-        if glibc and self.stack.source and not within(glibc, None, toolkit.glibc_max):
+        if self.stack.needs_older_headers and self.request.names_compiler:
             yield (
                 f"The headers of CUDA {cuda} clash with those of glibc {glibc}:"
-                " `cuda_host_compiler: conda` brings older ones"
+                " your compiler must bring older ones, as conda-forge's gcc does"
             )
 
     def _or_cuda(self, able: list[CudaRelease]) -> str:

@@ -64,12 +64,18 @@ class Request(Record):
     cuda: Minor | None = None
     cudnn: Dotted | None = None
     gcc: Dotted | None = None
+    clang: Dotted | None = None
+    """The Clang to build with, instead of gcc."""
     driver: Dotted | None = None
     gpus: tuple[Capability, ...] = ()
     """Compute capabilities."""
     use_gpu: bool = True
     route: Literal["wheel", "file", "source", "tools"] = "source"
     """How TensorFlow arrives: prebuilt, as the user's own wheel, built here, or not at all."""
+    names_compiler: bool = False
+    """Whether the user names the build's compiler, so that Bazel downloads none."""
+    installs_cuda: bool = False
+    """Whether the host gets a toolkit if TensorFlow needs one, and so a gcc for its nvcc."""
     machine: HostToolchain = HostToolchain()
     entries: tuple[Mapping[str, Any], ...] = ()
     """The user's own entries for the table of releases."""
@@ -89,15 +95,25 @@ class Stack(Record):
     cuda: str | None = None
     cudnn: str | None = None
     gcc: str | None = None
-    """The pin, else the host's own gcc if that fits, else the major to install."""
+    """The pin, else the host's own gcc if that fits, else the major to install. None for a build
+    whose compiler Bazel downloads."""
     gcc_min: str | None = None
     gcc_max: str | None = None
+    clang_min: str | None = None
     clang_max: str | None = None
+    needs_older_headers: bool = False
+    """Whether the build's gcc must bring an older C library's headers than the host has, as
+    conda-forge's does."""
     driver_min: str | None = None
     gpus: tuple[str, ...] = ()
+    """The capabilities to serve, which a source build compiles for."""
+    built_as: Mapping[str, str] = {}
+    """Capabilities that are too new for the release, each with the one in `gpus` that serves it."""
     source: bool = False
     cuda_from: Literal["none", "pip", "host"] = "none"
     """Where TensorFlow finds CUDA and cuDNN when it runs."""
+    takes_later_cudnn: bool = True
+    """Whether a later minor than `cudnn` serves too."""
     package: str = "tensorflow"
     constraints: tuple[str, ...] = ()
     """For pip."""
@@ -115,6 +131,7 @@ class Stack(Record):
         if self.cuda_from == "none":
             return list(cards)
         known = {card: card.chip.capability for card in cards if card.chip and self.gpus}
+        known = {card: self.built_as.get(own, own) for card, own in known.items()}
         if any(capability in self.gpus for capability in known.values()):
             return [card for card in known if known[card] not in self.gpus]
         return [card for card in known if all(below(known[card], gpu) for gpu in self.gpus)]

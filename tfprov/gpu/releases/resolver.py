@@ -7,20 +7,20 @@ from typing import Literal, NamedTuple
 from packaging.version import Version
 
 from tfprov.errors import InputError
-from tfprov.gpu.releases.gpus import with_capability
-from tfprov.gpu.releases.limits import Limits, accepted, serves
+from tfprov.gpu.releases.gpus import chips, with_capability
+from tfprov.gpu.releases.limits import Limits, accepts, builds_with_gcc, serves
 from tfprov.gpu.releases.model import Conflict, Request, Resolution, Stack
 from tfprov.gpu.releases.tables import (
+    CudaRelease,
     Release,
     cudnns,
-    downloadable,
     find_cudnn,
     find_release,
     find_toolkit,
     releases,
     toolkits,
 )
-from tfprov.gpu.releases.versions import below, lowest, major, parts, series, within
+from tfprov.gpu.releases.versions import below, highest, lowest, major, parts, series, within
 
 PINNED = "your choice"
 
@@ -101,24 +101,36 @@ def _beyond_the_data(request: Request, version: str) -> Resolution:
 def _resolve(request: Request, release: Release | None) -> Resolution:
     gpus = tuple(sorted(set(request.gpus), key=parts)) if request.use_gpu else ()
     request = request.model_copy(update={"gpus": gpus})
+    built_as = _built_as(request, release)
+    served = sorted({built_as.get(gpu, gpu) for gpu in gpus}, key=parts)
+    building = request.model_copy(update={"gpus": tuple(served)})
     tensorflow = _tensorflow(request, release)
-    cuda = _cuda(request, release)
+    cuda = _cuda(building, release)
+    cudnn = _cudnn(building, release, cuda.version)
+    has_toolkit = request.has_cuda or request.route != "source"
+    toolkit = find_toolkit(cuda.version) if cuda.version and has_toolkit else None
     choices = {
         "tensorflow": tensorflow,
         "python": _python(request, release, tensorflow.version or ""),
         "bazel": _pinned(request.bazel) or _tested(release, "bazel"),
         "cuda": cuda,
-        "cudnn": _cudnn(request, release, cuda.version),
-        **_compiler_and_driver(request, release, cuda.version),
+        "cudnn": cudnn,
+        **_gcc(request, release, toolkit),
+        **_clang(request, release, toolkit),
+        "driver_min": _driver(request, toolkit),
     }
-    cuda_from = _cuda_from(request, release, tensorflow.version or "")
+    is_tested = (cuda, cudnn) == (_tested(release, "cuda"), _tested(release, "cudnn"))
+    cuda_from = _cuda_from(request, release, tensorflow.version or "", is_tested)
     pins = release.pins if release else ()
     gpu_package = release and request.use_gpu and request.route == "wheel" and release.gpu_package
     stack = Stack(
         **{name: choice.version for name, choice in choices.items()},
-        gpus=gpus,
+        needs_older_headers=_needs_older_headers(request, release, toolkit),
+        gpus=building.gpus,
+        built_as=built_as,
         source=request.route == "source",
         cuda_from=cuda_from,
+        takes_later_cudnn=release is None or release.takes_later_cudnn,
         package=gpu_package or "tensorflow",
         constraints=pins + (_nvidia_pins(request, release) if cuda_from == "pip" else ()),
     )
@@ -173,6 +185,26 @@ def _nearest(tested: str, others: Iterable[str], works: Callable[[str], bool]) -
     return next(filter(works, [tested, *later, *reversed(earlier)]), None)
 
 
+def _built_as(request: Request, release: Release | None) -> dict[str, str]:
+    """Code for 8.6 runs on a GPU of 8.9, which no toolkit that an old release accepts knows."""
+    if release is None or request.route != "source":
+        return {}
+    usable = [kit for kit in toolkits().values() if accepts(release, "cuda", kit.version, request)]
+
+    def is_known(gpu: str) -> bool:
+        return any(serves(kit, gpu, request) for kit in usable)
+
+    built_as = {}
+    for gpu in request.gpus:
+        if with_capability(gpu) and not is_known(gpu):
+            older = (
+                chip.capability for chip in chips() if within(chip.capability, major(gpu), gpu)
+            )
+            if newest := highest(one for one in older if is_known(one)):
+                built_as[gpu] = newest
+    return built_as
+
+
 def _cuda(request: Request, release: Release | None) -> Choice:
     """Leave the tested toolkit only for the sake of a GPU, and never for another major."""
     if request.cuda or release is None:
@@ -180,7 +212,7 @@ def _cuda(request: Request, release: Release | None) -> Choice:
 
     def works(version: str) -> bool:
         toolkit = find_toolkit(version)
-        return within(version, *accepted(release, "cuda", request)) and (
+        return accepts(release, "cuda", version, request) and (
             toolkit is None or all(serves(toolkit, gpu, request) for gpu in request.gpus)
         )
 
@@ -198,14 +230,14 @@ def _cudnn(request: Request, release: Release | None, cuda: str | None) -> Choic
     def works(version: str) -> bool:
         run = find_cudnn(version)
         return run is None or (
-            within(version, *accepted(release, "cudnn", request))
+            accepts(release, "cudnn", version, request)
             and within(cuda, run.cuda_min, run.cuda_max)
             and all(serves(run, gpu, request) for gpu in request.gpus)
         )
 
     offers = [run.offer for run in cudnns()]
     if release and release.downloads_cuda and request.route == "source":
-        newest_download = series(downloadable("cudnn")[-1])
+        newest_download = series(release.downloads("cudnn")[-1])
         offers = [min(offer, newest_download, key=parts) for offer in offers]
     if request.cudnn:  # a major alone stands for its newest release, which may not do
         able = [offer for offer in offers if major(offer) == request.cudnn and works(offer)]
@@ -221,50 +253,85 @@ def _cudnn(request: Request, release: Release | None, cuda: str | None) -> Choic
     return Choice(version, f"the nearest to the tested {release.cudnn} for CUDA {cuda} and the GPU")
 
 
-def _compiler_and_driver(
-    request: Request, release: Release | None, cuda: str | None
+def _needs_older_headers(
+    request: Request, release: Release | None, toolkit: CudaRelease | None
+) -> bool:
+    """The Clang that Bazel downloads comes with the headers of glibc 2.27."""
+    glibc, with_hosts = request.machine.glibc, request.clang or builds_with_gcc(release, request)
+    if not (glibc and toolkit and with_hosts and request.use_gpu and request.route == "source"):
+        return False
+    return not within(glibc, None, toolkit.glibc_max)
+
+
+def _gcc(
+    request: Request, release: Release | None, toolkit: CudaRelease | None
 ) -> dict[str, Choice]:
-    choices = {}
-    low = high = best = None
+    low, high, best = Choice(), Choice(), None
     if release and request.route == "source":
-        low, high = release.gcc_min, release.gcc_max
-        choices["gcc_min"] = Choice(low, f"the oldest that builds TensorFlow {release.version}")
-        choices["gcc_max"] = Choice(high, f"the newest that builds TensorFlow {release.version}")
-    if cuda and (toolkit := find_toolkit(cuda)) and (request.has_cuda or request.route != "source"):
-        accepts = f"the newest that the nvcc of CUDA {cuda} accepts"
-        if within(toolkit.gcc_max, None, high):
-            high = toolkit.gcc_max
-            choices["gcc_max"] = Choice(high, accepts)
-        best = toolkit.gcc_best
-        choices["clang_max"] = Choice(toolkit.clang_max, accepts)
-        choices["driver_min"] = Choice(toolkit.driver_min, f"the driver of CUDA {cuda}")
-        if request.route == "wheel" and toolkit.driver_floor:
-            runs = f"the oldest that runs programs built with CUDA {major(cuda)}"
-            choices["driver_min"] = Choice(toolkit.driver_floor, runs)
-        for chip in filter(None, map(with_capability, request.gpus)):
-            if below(choices["driver_min"].version or "", first := str(chip.branch_first or 0)):
-                choices["driver_min"] = Choice(first, f"the first for capability {chip.capability}")
-    own, best = request.machine.gcc, lowest([high, best])
+        if not builds_with_gcc(release, request):
+            return {}
+        low = Choice(release.gcc_min, f"the oldest that builds TensorFlow {release.version}")
+        high = Choice(release.gcc_max, f"the newest that builds TensorFlow {release.version}")
+        best = release.gcc_best
+    if toolkit and within(toolkit.gcc_max, None, high.version):
+        high = Choice(toolkit.gcc_max, _nvcc_accepts(toolkit))
+    own, best = (
+        request.machine.gcc,
+        lowest([high.version, best, toolkit.gcc_best if toolkit else None]),
+    )
     if request.gcc:
-        choices["gcc"] = Choice(request.gcc, PINNED)
-    elif own and within(own, low, best):
-        choices["gcc"] = Choice(own, "already on the host")
-    elif best or low:
-        choices["gcc"] = Choice(
-            best or low, "the newest that fits" if best else "the oldest that fits"
+        gcc = Choice(request.gcc, PINNED)
+    elif _needs_older_headers(request, release, toolkit):
+        gcc = Choice(
+            best, f"conda-forge's, as CUDA's headers clash with glibc {request.machine.glibc}"
         )
-    return choices
+    elif own and within(own, low.version, best):
+        gcc = Choice(own, "already on the host")
+    else:
+        gcc = Choice(best or low.version, f"the {'newest' if best else 'oldest'} that fits")
+    return {"gcc": gcc, "gcc_min": low, "gcc_max": high}
+
+
+def _clang(
+    request: Request, release: Release | None, toolkit: CudaRelease | None
+) -> dict[str, Choice]:
+    """In a build, Clang compiles the device code itself, so nvcc has no say."""
+    if release is None or request.route != "source":
+        return {"clang_max": Choice(toolkit.clang_max, _nvcc_accepts(toolkit))} if toolkit else {}
+    builds = f"that builds TensorFlow {release.version}"
+    return {
+        "clang_min": Choice(release.clang_min, f"the oldest {builds}"),
+        "clang_max": Choice(release.clang_max, f"the newest {builds}"),
+    }
+
+
+def _nvcc_accepts(toolkit: CudaRelease) -> str:
+    return f"the newest that the nvcc of CUDA {toolkit.version} accepts"
+
+
+def _driver(request: Request, toolkit: CudaRelease | None) -> Choice:
+    if toolkit is None:
+        return Choice()
+    choice = Choice(toolkit.driver_min, f"the driver of CUDA {toolkit.version}")
+    if request.route == "wheel" and toolkit.driver_floor:
+        runs = f"the oldest that runs programs built with CUDA {major(toolkit.version)}"
+        choice = Choice(toolkit.driver_floor, runs)
+    for chip in filter(None, map(with_capability, request.gpus)):
+        if below(choice.version or "", first := str(chip.branch_first or 0)):
+            choice = Choice(first, f"the first for capability {chip.capability}")
+    return choice
 
 
 def _cuda_from(
-    request: Request, release: Release | None, patch: str
+    request: Request, release: Release | None, patch: str, is_tested: bool
 ) -> Literal["none", "pip", "host"]:
     if not request.use_gpu:
         return "none"
     if release is None or request.cuda or request.cudnn:
         return "host"
     if request.route == "source":
-        return "pip" if release.downloads_cuda else "host"
+        extra_serves = is_tested or not release.pip_cuda_is_exact
+        return "pip" if release.downloads_cuda and extra_serves else "host"
     return "pip" if release.pip_cuda_since and not below(patch, release.pip_cuda_since) else "host"
 
 

@@ -1,6 +1,6 @@
 """What each release of TensorFlow, CUDA and cuDNN works with. A limit of None is open."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, Literal
@@ -23,6 +23,19 @@ def _number(value: object) -> str:
 
 Number = Annotated[str, BeforeValidator(_number)]
 """A version, which YAML may have read as a number."""
+
+
+def _flat(value: object) -> object:
+    return list(_leaves(value)) if isinstance(value, list) else value
+
+
+def _leaves(items: list[Any]) -> Iterator[Any]:
+    for item in items:
+        yield from _leaves(item) if isinstance(item, list) else [item]
+
+
+Numbers = Annotated[tuple[Number, ...], BeforeValidator(_flat)]
+"""A list, which may take in another by a YAML alias."""
 
 Era = Literal[
     "shell",
@@ -51,6 +64,10 @@ class Release(Record):
     compiler_version: Number
     gcc_min: Number | None = None
     gcc_max: Number | None = None
+    gcc_best: Number | None = None
+    """The newest gcc to choose: the last that came out before the release did."""
+    clang_min: Number | None = None
+    clang_max: Number | None = None
     bazel: Number
     bazel_min: Number | None = None
     bazel_max: Number | None = None
@@ -60,9 +77,18 @@ class Release(Record):
     cudnn: Number
     cudnn_min: Number | None = None
     cudnn_max: Number | None = None
+    takes_later_cudnn: bool = True
+    """Whether it runs with a later minor of the cuDNN that it was built with."""
+    gpu_max: Number | None = None
+    """The newest capability that its build accepts."""
     hermetic_cuda: Number | None = None
     """The full version that Bazel downloads, in releases that do so."""
     hermetic_cudnn: Number | None = None
+    cuda_downloads: Numbers = ()
+    """All the full versions that Bazel can download. Any other stops the build."""
+    cudnn_downloads: Numbers = ()
+    may_download_later: bool = False
+    """Whether its source may list later versions than these."""
     pins: tuple[str, ...] = ()
     """The constraints without which pip would now pick dependencies that are too new."""
 
@@ -70,6 +96,8 @@ class Release(Record):
     """The name of its prebuilt GPU wheel. None: the package index has no wheel at all."""
     pip_cuda_since: Number | None = None
     """The first patch whose [and-cuda] extra brings CUDA and cuDNN."""
+    pip_cuda_is_exact: bool = False
+    """Whether that extra takes no other versions than the tested ones."""
     last_wheel: Number | None = None
     """The last patch with wheels, if that is not `last`."""
     wheels_end: Mapping[Number, Number] = {}
@@ -93,15 +121,22 @@ class Release(Record):
         stage = f"-{STAGES[version.pre[0]]}{version.pre[1]}" if version.pre else ""
         return self.tag_prefix + version.base_version + stage
 
+    def downloads(self, tool: str) -> list[str]:
+        """Return the full versions of CUDA or cuDNN that Bazel can download, oldest first."""
+        listed = {getattr(self, f"hermetic_{tool}"), *getattr(self, f"{tool}_downloads")}
+        return sorted(filter(None, listed), key=parts)
+
     def download_of(self, tool: str, wanted: str) -> str | None:
         """Return the full version by which Bazel downloads a CUDA or a cuDNN, if there is one."""
-        known = [getattr(self, f"hermetic_{tool}"), *reversed(downloadable(tool))]
-        # A later tree knows more than our data does.
-        if len(parts(wanted)) > 2:
-            known.append(wanted)
-        elif below(downloadable(tool)[-1], wanted):
-            known.append(f"{wanted}.0")
+        listed = self.downloads(tool)
+        known = [getattr(self, f"hermetic_{tool}"), *reversed(listed)]
+        if self.may_download_later and below(listed[-1], wanted):
+            known.append(wanted if len(parts(wanted)) > 2 else f"{wanted}.0")
         return next((full for full in known if matches(full, wanted)), None)
+
+    @property
+    def downloads_compiler(self) -> bool:
+        return self.era == "hermetic_cc"
 
     @property
     def downloads_cuda(self) -> bool:
@@ -210,10 +245,6 @@ def cudnns() -> tuple[CudnnRelease, ...]:
 def find_cudnn(version: str) -> CudnnRelease | None:
     runs = [run for run in cudnns() if major(run.version) == major(version)]
     return next((run for run in reversed(runs) if not below(version, run.version)), None)
-
-
-def downloadable(tool: str) -> list[str]:
-    return list(_data("cuda.yml")["downloadable"][tool])
 
 
 def is_capability(capability: str) -> bool:

@@ -70,6 +70,8 @@ class StackRequest(Module):
     """The same for a source build, where it outranks `gpus`."""
     source_cuda: Any = None
     """Whether a source build is for CUDA. Unset, it is if there are GPUs to serve."""
+    source_compiler: Any = None
+    """The compiler that the user names for a source build."""
 
     def for_its_environment(self, host: HostView, context: Context) -> Self | None:
         """Return the request for its environment, or None if that gets no TensorFlow."""
@@ -123,7 +125,14 @@ class StackRequest(Module):
         gpus = self.gpus_to_serve(context, cards)
         only_toolkits = (wanted.cuda or wanted.cudnn) and not (wanted.wheel or wanted.source)
         use_gpu = gpus is not None or only_toolkits
-        return pins | {"gpus": gpus or (), "use_gpu": use_gpu, "route": route, "machine": machine}
+        return pins | {
+            "gpus": gpus or (),
+            "use_gpu": use_gpu,
+            "route": route,
+            "names_compiler": bool(self.source_compiler),
+            "installs_cuda": wanted.cuda,
+            "machine": machine,
+        }
 
     def once_a_play(
         self, host: HostView, context: Context, key: Hashable, look: Callable[[], T]

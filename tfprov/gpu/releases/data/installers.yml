@@ -1,6 +1,6 @@
 # Where CUDA and cuDNN come from, for Linux x86_64.
-# Checksums are those that Spack records; the patches' are from Nixpkgs, and the two md5 sums from
-# third-party install scripts. A variable of the role overrides each of them.
+# Checksums are those that Spack records; the patches' are from Nixpkgs, and cuDNN 7.0.5's and the
+# two md5 sums from third-party install scripts. A variable of the role overrides each of them.
 
 # conda-forge's packages for each part of a toolkit, from CUDA 12 on. XLA runs ptxas and reads
 # libdevice, so the libraries come with cuda-nvcc-tools.
@@ -151,6 +151,10 @@ cudnn_archives:
     cuda: "8.0"
     src: https://developer.download.nvidia.com/compute/redist/cudnn/v6.0/cudnn-8.0-linux-x64-v6.0.tgz
     checksum: sha256:9b09110af48c9a4d7b6344eb4b3e344daa84987ed6177d5c44319732f3bb7f9c
+  - version: "7.0.5"
+    cuda: "9.0"
+    src: https://developer.download.nvidia.com/compute/redist/cudnn/v7.0.5/cudnn-9.0-linux-x64-v7.tgz
+    checksum: sha256:1a3e076447d5b9860c73d9bebe7087ffcb7b0c8814fd1e506096435a2ad9ab0e
   - version: "7.1.3"
     cuda: "9.1"
     src: https://developer.download.nvidia.com/compute/redist/cudnn/v7.1.3/cudnn-9.1-linux-x64-v7.1.tgz
