@@ -9,27 +9,31 @@ from functools import partial
 
 import click
 
-from tfprov.gpu.explain.causes import explain
+from tfprov.gpu.explain.causes import read
 
 LONGEST_LINE = 1_000_000
 
 
 @click.command("explain")
 @click.argument("log", type=click.File("rb"))
-@click.option("--json", "as_json", is_flag=True, help="Print the causes as JSON.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the causes and harmless warnings as JSON."
+)
 def command(log: io.BufferedReader, as_json: bool) -> None:
     """Name the cause in a failed log, and its fix. LOG is a file, or - for standard input."""
-    findings = explain(_lines(log))
+    reading = read(_lines(log))
     if as_json:
-        click.echo(json.dumps({"causes": [asdict(finding) for finding in findings]}, indent=2))
+        click.echo(json.dumps(asdict(reading), indent=2))
         return
     paragraphs = [
         f"{click.style(finding.id, bold=True)}: {finding.summary}\n"
         f"  line {finding.line_number}: {finding.line}\n"
         f"  fix: {finding.fix}"
-        for finding in findings
+        for finding in reading.causes
     ]
     click.echo("\n\n".join(paragraphs) or "no known cause")
+    for warning in reading.harmless:
+        click.echo(f"\nharmless: {warning.summary}\n  line {warning.line_number}: {warning.line}")
 
 
 def _lines(log: io.BufferedReader) -> Iterator[str]:

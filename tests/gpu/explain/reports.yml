@@ -612,7 +612,7 @@
     -> Kernel module load error: No such device
     [  201.910514] NVRM: GPU 0000:01:00.0 is already bound to NovaCore.
 - from: aws-samples/aws-deep-learning-ami-ubuntu-dcv-desktop#18
-  cause: null
+  cause: driver-package-conflict
   log: |
     nvidia-dkms-530 : Depends: nvidia-kernel-common-530 (>= 530.41.03) but 530.30.02-0ubuntu1 is to be installed
     E: Unmet dependencies. Try 'apt --fix-broken install' with no packages (or specify a solution).

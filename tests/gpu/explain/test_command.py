@@ -32,5 +32,17 @@ def test_does_not_guess(project, content):
     assert project.tfprov("explain", "build.log").stdout == "no known cause\n"
 
 
+def test_harmless_warnings_come_after_the_cause_and_apart_from_it(project):
+    log = "W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT\n" + LOG
+    cause, warning = project.tfprov("explain", "-", stdin=log).stdout.split("\n\n")
+    assert cause.startswith("build-out-of-memory: ")
+    assert warning.startswith("harmless: TensorRT is optional")
+    answer = json.loads(project.tfprov("explain", "-", "--json", stdin=log).stdout)
+    assert {key: [found["id"] for found in answer[key]] for key in answer} == {
+        "causes": ["build-out-of-memory"],
+        "harmless": ["tensorrt-not-installed"],
+    }
+
+
 def test_a_missing_log_is_an_error(project):
     assert "No such file" in project.tfprov("explain", "absent.log", expect=2).stderr

@@ -194,3 +194,51 @@
     modprobe: ERROR: could not insert 'nvidia_current': No such device
     NVRM: No NVIDIA GPU found.
     NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.
+
+# PyTorch, JAX and recent releases
+- causes: [driver-too-old-for-cuda]
+  log: "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 804: forward compatibility was attempted on non supported HW"
+- causes: [cuda-library-not-loadable]
+  log: "RuntimeError: jaxlib/cuda/versions_helpers.cc:81: operation cusparseGetProperty(MAJOR_VERSION, &major) failed: The cuSPARSE library was not found."
+- causes: [cuda-library-not-loadable]
+  log: "RuntimeError: Unable to load CUDA. Is it installed?"
+- causes: [mixed-cuda-libraries]
+  log: "RuntimeError: Outdated cuBLAS installation found."
+- causes: [cudnn-version-mismatch]
+  log: "CUDA backend failed to initialize: Found cuDNN version 8700, but JAX was built against version 8800, which is newer."
+- causes: [wheel-unsupported-platform]
+  log: "ERROR: Could not find a version that satisfies the requirement tensorflow==2.14 (from versions: 2.16.0rc0)"
+- causes: [keras-3-incompatible]
+  log: "ValueError: File format not supported: filepath=model. Keras 3 only supports V3 `.keras` files and legacy H5 format files (`.h5` extension)."
+- causes: [mixed-cuda-headers]
+  log: "Inconsistent CUDA toolkit path: /usr/local/cuda vs /usr"
+- causes: [download-checksum-mismatch]
+  log: "ERROR: Error downloading [https://mirror.example/icu.tar.gz, https://example.org/icu.tar.gz]: All mirrors are down: [GET returned 404 Not Found, Checksum was 86b8 but wanted e15f]"
+- causes: [gpu-fallen-off-bus]
+  log: |
+    Failed to initialize NVML: Unknown Error
+    NVRM: Xid (PCI:0000:01:00): 79, pid=1, GPU has fallen off the bus.
+- causes: [cudnn-version-mismatch]
+  log: "Could not load library libcudnn_cnn_train.so.8. Error: /usr/local/cuda/lib64/libcudnn_cnn_train.so.8: undefined symbol: _ZN5cudnn3cnn5infer, version libcudnn_cnn_infer.so.8"
+
+# Their look-alikes
+- causes: []
+  log: |
+    WARNING: Retrying (Retry(total=0)) after connection broken by 'NewConnectionError': /simple/tensorflow/
+    ERROR: Could not find a version that satisfies the requirement tensorflow (from versions: none)
+    ERROR: No matching distribution found for tensorflow
+- causes: []
+  log: |
+    WARNING: Download from https://mirror.example/llvm.tar.gz failed: class java.io.FileNotFoundException GET returned 404 Not Found
+    ERROR: Error downloading [https://example.org/llvm.tar.gz] to /build/llvm.tar.gz: Unknown host: example.org
+- causes: []
+  log: |
+    W gpu_backend_lib.cc:530] Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice. This may result in compilation or runtime failures
+    W asm_compiler.cc:85] Couldn't get ptxas version string: INTERNAL: Couldn't invoke ptxas --version
+    W redzone_allocator.cc:318] INTERNAL: Failed to launch ptxas
+    Relying on driver to perform ptx compilation.
+    Epoch 1/1 - loss: 0.21
+- causes: []
+  log: |
+    Collecting tensorflow-gpu==2.10.1
+    Successfully installed tensorflow-gpu-2.10.1

@@ -1,4 +1,4 @@
-"""Names the cause in a failed log. What is known is in causes.yml, which tells its format."""
+"""Names the cause in a failed log. What is known is in catalogue/; see docs/explain.md."""
 
 import re
 import string
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from typing import Any, NamedTuple
 
 import yaml
@@ -27,6 +28,22 @@ class Explanation:
     line_number: int
     summary: str
     fix: str
+
+
+@dataclass(frozen=True)
+class Reassurance:
+    """A line of the log that looks like a fault, and why it is none."""
+
+    id: str
+    line: str
+    line_number: int
+    summary: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    causes: list[Explanation]
+    harmless: list[Reassurance]
 
 
 class Sighting(NamedTuple):
@@ -93,6 +110,9 @@ class Sign:
                 return Sighting(number, _excerpt(line, match.start() - start))
         return None
 
+    def holds_with(self, marks: Mapping[str, int]) -> bool:
+        return self.along_with <= marks.keys() and self.without.isdisjoint(marks)
+
     def _accepts(self, line: str) -> bool:
         if self.line and not self.line.search(line):
             return False
@@ -110,40 +130,78 @@ class Cause:
 
 
 @dataclass(frozen=True)
+class Harmless:
+    id: str
+    summary: str
+    signs: list[Sign]
+
+
+@dataclass(frozen=True)
 class Knowledge:
     causes: list[Cause]
+    harmless: list[Harmless]
     marks: dict[str, list[Sign]]
+
+    def signs(self) -> list[Sign]:
+        entries: list[Cause | Harmless] = [*self.causes, *self.harmless]
+        return list(chain(*self.marks.values(), *(entry.signs for entry in entries)))
 
 
 @cache
 def knowledge() -> Knowledge:
-    text = files(__package__).joinpath("causes.yml").read_text("utf-8")
-    data = yaml.load(text, yaml.CSafeLoader)
-    return Knowledge(
-        causes=[
-            Cause(**entry | {"signs": list(map(Sign.parse, entry["signs"]))})
-            for entry in data["causes"]
-        ],
-        marks={name: list(map(Sign.parse, signs)) for name, signs in data["marks"].items()},
-    )
+    def parsed(entry: dict[str, Any]) -> dict[str, Any]:
+        return entry | {"signs": list(map(Sign.parse, entry["signs"]))}
+
+    known = Knowledge(causes=[], harmless=[], marks={})
+    for file in sorted(files(__package__).joinpath("catalogue").iterdir(), key=str):
+        area = yaml.load(file.read_text("utf-8"), yaml.CSafeLoader)
+        known.causes.extend(Cause(**parsed(entry)) for entry in area.get("causes", ()))
+        known.harmless.extend(Harmless(**parsed(entry)) for entry in area.get("harmless", ()))
+        for name, signs in area.get("marks", {}).items():
+            known.marks[name] = list(map(Sign.parse, signs))
+    return known
 
 
 def explain(lines: Iterable[str]) -> list[Explanation]:
-    """Return the known causes that a log shows, the root cause first. Memory use is constant."""
+    """Return the known causes that a log shows, the root cause first."""
+    return read(lines).causes
+
+
+def read(lines: Iterable[str]) -> Reading:
+    """Go through a log once, in constant memory."""
     known = knowledge()
-    groups = [*known.marks.values(), *(cause.signs for cause in known.causes)]
-    seen = _scan(lines, [sign for group in groups for sign in group])
+    seen = _scan(lines, known.signs())
     marks = {
         name: max(numbers)
         for name, signs in known.marks.items()
         if (numbers := [seen[sign].number for sign in signs if sign in seen])
     }
-    strong = _findings(known.causes, seen, marks, weak=False)
-    roots = {root for cause in known.causes if cause.id in strong for root in cause.follows}
-    weak = _findings(known.causes, seen, marks, weak=True)
+    return Reading(_causes(known.causes, seen, marks), _harmless(known.harmless, seen, marks))
+
+
+def _causes(
+    causes: list[Cause], seen: dict[Sign, Sighting], marks: dict[str, int]
+) -> list[Explanation]:
+    strong = _findings(causes, seen, marks, weak=False)
+    roots = {root for cause in causes if cause.id in strong for root in cause.follows}
+    weak = _findings(causes, seen, marks, weak=True)
     found = {name: weak[name] for name in weak if not strong or name in roots} | strong
-    effects = {cause.id for cause in known.causes if found.keys() & cause.follows}
+    effects = {cause.id for cause in causes if found.keys() & cause.follows}
     return sorted(found.values(), key=lambda finding: (finding.id in effects, finding.line_number))
+
+
+def _harmless(
+    warnings: list[Harmless], seen: dict[Sign, Sighting], marks: dict[str, int]
+) -> list[Reassurance]:
+    found = []
+    for warning in warnings:
+        sightings = [
+            seen[sign] for sign in warning.signs if sign in seen and sign.holds_with(marks)
+        ]
+        if sightings:
+            number, line = sightings[0]
+            found.append(Reassurance(warning.id, line, number, warning.summary))
+    return sorted(found, key=lambda reassurance: reassurance.line_number)
 
 
 def _scan(lines: Iterable[str], signs: list[Sign]) -> dict[Sign, Sighting]:
@@ -167,8 +225,7 @@ def _findings(
             if sign in seen
             and sign.weak == weak
             and seen[sign].number > over_at
-            and sign.along_with <= marks.keys()
-            and sign.without.isdisjoint(marks)
+            and sign.holds_with(marks)
         ]
         if sightings:
             number, line = sightings[0]

@@ -1,0 +1,38 @@
+# GPUs in containers.
+
+causes:
+  - id: container-toolkit-missing
+    summary: The container engine has no way to pass GPUs in, because NVIDIA's container toolkit is missing or not set up.
+    fix: >-
+      Install nvidia-container-toolkit, run `sudo nvidia-ctk runtime configure --runtime=docker` and restart Docker,
+      which stops its containers. Podman needs `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`
+      instead. Docker Desktop for Linux has no GPU support.
+    signs:
+      - could not select device driver ... with capabilities ... gpu
+      - could not select device driver nvidia
+      - unknown or invalid runtime name nvidia
+      - Unknown runtime specified nvidia
+      - nvidia container runtime|toolkit ... executable file not found
+      - {says: nvidia container runtime ... no such file or directory, line: '(exec|stat) \S*nvidia-container-runtime(-hook)?: no such'}
+      - unresolvable CDI devices nvidia com
+      - failed to discover GPU vendor from CDI
+      - no runtime for nvidia is configured
+
+  - id: container-cdi-out-of-date
+    summary: The list of driver files that containers get (CDI) names files that an update or a reboot has changed.
+    fix: >-
+      Write it again with `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`, and create the
+      container anew.
+    signs:
+      - {says: crun cannot stat ... No such file or directory, line: 'lib\w*(nvidia|cuda|nv)[\w-]*\.so\.\d'}
+      - failed to stat CDI host device
+      - {says: failed to fulfil mount request ... no such file or directory, line: 'lib\w*(nvidia|cuda|nv)[\w-]*\.so\.\d'}
+
+  - id: container-lost-gpu
+    summary: Most often a running container has lost its GPUs, after systemd reloaded on the host.
+    fix: >-
+      Restart the container. To keep the GPUs, pass them by CDI (--device nvidia.com/gpu=all), or name each
+      /dev/nvidia* with --device. If nvidia-smi fails on the host too, run `tfprov doctor`.
+    over_after: driver-up
+    signs:
+      - {says: Failed to initialize NVML Unknown Error, weak: true}

@@ -1,0 +1,53 @@
+# The distribution's package manager.
+
+marks:
+  other-signature-fault:
+    - NOSPLIT|NODATA|BADSIG|EXPKEYSIG
+    - invalid signature was encountered
+    - {says: PUBKEY, not_line: 3BF863CC}
+    - Failed to fetch ... InRelease ... Forbidden|Found|Proxy
+  key-installed:
+    - Setting up cuda keyring
+    - {says: public key ... imported, line: 3BF863CC}
+
+causes:
+  - id: nvidia-apt-key-rotated
+    summary: NVIDIA changed its repository's signing key in 2022, and this machine has only the old one.
+    fix: Install the cuda-keyring package, which holds the new key (3bf863cc). The cuda role does so.
+    over_after: key-installed
+    signs:
+      - {says: PUBKEY, line: 'NO_PUBKEY A4B469963BF863CC'}
+      - {says: PUBKEY, line: 'nvidia\.(com|cn)/compute/cuda.*NO_PUBKEY', not_line: 7FA2AF80}
+      - {says: key, line: '(missing|public) key\W+\w*3BF863CC|D42D0685.*NOKEY'}
+      - {says: repository ... nvidia com|cn compute cuda ... is not signed, without: [other-signature-fault], weak: true}
+      - {says: repository ... nvidia com|cn compute cuda ... is no longer signed, without: [other-signature-fault], weak: true}
+      - {says: Public key for ... is not installed, line: 'cuda|nvidia|cudnn', weak: true}
+      - GPG keys listed for the cuda ... not correct for this package
+
+  - id: apt-index-out-of-date
+    summary: apt's lists do not match the repository, because they are old or it is being published just now.
+    fix: >-
+      Run `apt-get update` again in a few minutes (the apt module's update_cache), then try again.
+      If it stays, a proxy is serving old files.
+    signs:
+      - File has unexpected size
+      - Mirror sync in progress
+      - Hash Sum mismatch
+      - {says: Failed to fetch ... deb Not Found, line: '\.deb +404'}
+
+  - id: driver-package-conflict
+    summary: Packages of two driver branches, or from two sources, conflict.
+    fix: >-
+      Run `tfprov apply driver` with one nvidia_driver_version and nvidia_driver_source. By hand, purge the old
+      branch's packages (`dpkg -l '*nvidia*'` lists them), and install from one repository.
+    over_after: driver-up
+    signs:
+      - which is also in package nvidia|libnvidia|libxnvctrl
+      - which is also in package xserver xorg video nvidia
+      - {says: conflicts with file from package, line: 'package \S*nvidia(?!-container)'}
+      - says: Depends|Conflicts|Breaks
+        line: '(Depends|Conflicts|Breaks): ((lib)?nvidia-(?!container|docker|cuda)|cuda-drivers).*(but|is to be installed)'
+      - {says: Conflicts|Breaks nvidia|libnvidia, line: '\S : (Conflicts|Breaks): (lib)?nvidia-(?!container|docker|cuda)'}
+      - canceled due to the availability or presence of an alternate driver installation
+      - nvidia ... and nvidia ... are in conflict
+      - {says: package ... conflicts with ... provided by, line: 'conflicts with \S*nvidia(?!-container)', weak: true}
