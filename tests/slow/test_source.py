@@ -224,5 +224,5 @@ def test_the_bundled_playbook_lists_its_work_on_a_bare_host(lab, project):
     host = lab.start()
     lab.enrol(project)
     run = project.apply("-b", "--check", "-e", "tensorflow_version=2.15", playbook="source")
-    assert "install git, g++" in run.output
+    assert "install git" in run.output and "install g++" in run.output
     assert not host.exists("git")

@@ -11,7 +11,8 @@ argument_specs:
         default: auto
         description: >-
           Where it comes from. `auto` keeps a toolkit that is there; otherwise it takes conda-forge's,
-          then the distribution's, then NVIDIA's runfile. Only `packages` needs root.
+          then the distribution's, then NVIDIA's runfile. Only `packages` needs root. A source
+          build never gets the distribution's.
       cuda_profile:
         type: str
         choices: [full, compiler, runtime]

@@ -10,6 +10,7 @@
     runfile: "{{ cuda_runfile }}"
     runfile_checksum: "{{ cuda_runfile_checksum }}"
     patches: "{{ cuda_patches }}"
+    builds: "{{ tensorflow_stack.tensorflow if tensorflow_stack_for_source | default(false) else none }}"
 
 - name: nvcc has a host compiler that it accepts
   cuda_compiler:

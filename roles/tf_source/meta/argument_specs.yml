@@ -70,7 +70,7 @@ argument_specs:
         type: str
         description: >-
           The path or name of a gcc or clang, anywhere. By default, the gcc of tf_source_modules,
-          else the one that the role cuda chose, else the host's.
+          else one that suits the release and its CUDA, which is installed if the host has none.
 
       tf_source_may_build:
         type: bool

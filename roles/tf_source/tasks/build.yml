@@ -10,6 +10,7 @@
     - name: It has the programs that it needs, packaging included
       tf_source_tools:
         programs: "{{ tf_source_tree.programs }}"
+        stack: "{{ tensorflow_stack }}"
         options: "{{ tf_source_options }}"
         venv_path: "{{ venv_path }}"
         venv_user: "{{ venv_user }}"

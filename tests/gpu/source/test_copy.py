@@ -42,5 +42,5 @@ def test_a_gcc_without_cxx_is_passed_over(tmp_path):
     plain = tmp_path / "gcc-99"
     plain.write_text("#!/bin/sh\necho \"cannot execute 'cc1plus'\" >&2; exit 1\n")
     plain.chmod(0o755)
-    assert builder.compiler([str(plain)]) is None
-    assert builder.compiler([str(plain), "gcc"])["path"].startswith("/usr/bin/")
+    assert builder.compiler(str(plain)) is None
+    assert builder.compiler("gcc")["path"].startswith("/usr/bin/")

@@ -5,13 +5,16 @@ import pytest
 from pydantic import ValidationError
 
 from tests.gpu.source.samples import GCC, recipe
+from tfprov.gpu.releases.model import Request
+from tfprov.gpu.releases.resolver import resolve
 from tfprov.gpu.releases.tables import releases
-from tfprov.gpu.source.rules import commands, configure, needs, toolchain
+from tfprov.gpu.source.rules import commands, compiler, configure, needs, programs, toolchain
 from tfprov.gpu.source.rules.options import BuildOptions
-from tfprov.gpu.source.rules.recipe import Folders
+from tfprov.gpu.source.rules.recipe import Compiler, Folders
 from tfprov.gpu.source.rules.tree import PACKAGE, read_tree
 
 GB = needs.GB
+CLANG = Compiler(path="/usr/lib/llvm-17/bin/clang", version="17.0.6", is_clang=True)
 CLUSTER_GCC = GCC.model_copy(
     update={
         "path": "/apps/gcc/bin/gcc",
@@ -106,6 +109,8 @@ def test_no_release_is_left_to_compile_for_the_builder_alone(release):
             "--remote_executor=grpc://farm --spawn_strategy=remote,standalone --jobs=100",
             "",
         ),
+        (recipe("2.16", compiler=CLANG), "--repo_env=TF_NEED_TENSORRT=0", ""),
+        (recipe("2.16", answers={"TF_NEED_TENSORRT": 1}), "--repo_env=TF_NEED_TENSORRT=1", ""),
         (recipe("2.1", compiler=CLUSTER_GCC), "--linkopt=-Wl,-rpath,/apps/gcc/lib64", ""),
     ],
 )
@@ -113,6 +118,45 @@ def test_flags_suit_the_release_and_its_bazel(build, present, absent):
     flags = set(commands.bazel_build(build))
     assert flags >= set(present.split())
     assert flags.isdisjoint(absent.split())
+
+
+@pytest.mark.parametrize("version", ["2.15", "2.17", "2.18"])
+def test_no_config_replaces_the_capabilities(version):
+    command = commands.bazel_build(recipe(version, compiler=CLANG, flags="--config=cuda_clang"))
+    after = command[command.index("--config=cuda_clang") :]
+    assert [flag.partition("CAPABILITIES=")[2] for flag in after if "CAPAB" in flag] == ["6.1"]
+
+
+def test_a_host_compiler_for_cuda_gets_the_nvcc_wrapper_in_the_newest_trees():
+    wrapper = "--crosstool_top=@local_config_cuda//crosstool:toolchain"
+    named = {"options": BuildOptions(compiler="gcc")}
+    assert wrapper in commands.bazel_build(replace(recipe("2.22"), **named))
+    assert wrapper not in commands.bazel_build(replace(recipe("2.22", cuda=False), **named))
+    assert wrapper not in commands.bazel_build(recipe("2.22"))
+
+
+def test_clang_needs_lld_only_for_cuda_from_2_18():
+    def packages(version, cuda):
+        found = programs.particular(recipe(version).tree, "", CLANG, cuda)
+        return [program.package for program in found]
+
+    assert packages("2.18", cuda=True) == ["binutils", "lld-17"]
+    assert packages("2.18", cuda=False) == packages("2.17", cuda=True) == []
+
+
+def test_clang_is_held_to_the_release_and_not_to_nvcc():
+    def misfit(version):
+        return compiler.misfit(CLANG, resolve(Request(tensorflow=version, gpus=["8.6"])).stack)
+
+    assert misfit("2.16") is None  # whose nvcc stops at Clang 16
+    assert "needs 16 or earlier" in misfit("2.14")
+
+
+def test_a_named_capability_that_the_release_cannot_know_is_built_as_an_older_one():
+    stack = resolve(Request(tensorflow="2.8", gpus=["8.6", "8.9"])).stack
+    options = BuildOptions(capabilities="8.6,8.9").building_as(stack.built_as)
+    assert options.capabilities == stack.gpus
+    assert "8.9" not in options.capabilities
 
 
 def test_an_answer_that_configure_dropped_is_noticed():

@@ -50,7 +50,9 @@ exit 0
 WRAPPER = "#!/bin/sh\necho 'The project requires another Bazel' >&2; exit 1\n"
 COMPILE = """\
 set -e
-command -v python zip g++
+command -v python zip ld
+echo '#include <unistd.h>
+static long gettid(void) { return 0; }' | "$CC" -xc++ -fsyntax-only -
 echo 'class Main {}' >Main.java
 "$JAVA_HOME/bin/javac" Main.java
 mkdir output
@@ -130,6 +132,9 @@ def _runfiles(folder):
         (folder / name).write_bytes(RUNFILE.format(option=option).encode() + _tar(files))
 
     runfile("cuda_12.4.1_550.54.15_linux.run", "--installpath", toolkit("12.4.127"))
+    needs_libxml2 = b"python3 -c 'import ctypes; ctypes.CDLL(\"libxml2.so.2\")' || exit 127; "
+    runfile(linked := "cuda_11.8.0_520.61.05_linux.run", "--installpath", toolkit("11.8.89"))
+    (folder / linked).write_bytes(needs_libxml2 + (folder / linked).read_bytes())
     runfile("cuda_8.0.61_375.26_linux-run", "--toolkitpath", toolkit("8.0.61"))
     runfile("cuda_8.0.61.2_linux-run", "--installdir", {"lib64/libcublas.so.8.0.88": "patched"})
     runfile("cuda_10.0.130_410.48_linux", "--toolkitpath", toolkit("10.0.130"))

@@ -5,8 +5,11 @@ import subprocess
 
 import pytest
 
-from tests.gpu.toolkits.stand_in_releases import nvcc, releases
+from tests.gpu.driver.archive import put
+from tests.gpu.toolkits.stand_in_releases import MULTIARCH, nvcc, releases
+from tests.gpu.toolkits.stand_in_releases import toolkit as toolkit_files
 from tests.gpu.toolkits.toolkit_lab import HOME, facts, listing, play, source, with_compiler
+from tests.lab.cache import sh
 from tests.lab.container import wait_until
 from tests.support.project import TFPROV
 from tests.support.web import serving
@@ -179,6 +182,47 @@ def test_a_toolkit_that_someone_else_installed_is_used_and_never_changed(lab, pr
     assert (toolkit["prefix"], toolkit["method"]) == ("/usr/local/cuda-12.4", "existing")
     old_toolkit(project, cuda_prefix="/usr/local/cuda-12.4")
     assert "holds other files" in project.apply(expect=2).output
+
+
+def unpack(host, project, files):
+    put(project.folder / "files", files)
+    sh("tar", "-C", project.folder / "files", "-cf", project.folder / "files.tar", ".")
+    host.write({"/tmp/files.tar": project.folder / "files.tar"})
+    host.sh("tar -C / --no-overwrite-dir --keep-directory-symlink -xf /tmp/files.tar")
+
+
+def test_the_distributions_toolkit_serves_all_but_a_build(lab, project):
+    host = start(lab, project, "admin")
+    unpack(host, project, toolkit_files("11.8.89", "usr/stand-in"))
+    host.sh(f"cd /usr/stand-in; mv bin/* /usr/bin; mv lib64/* extras/*/*/* /{MULTIARCH}")
+
+    def check(*roles, expect=0, **variables):
+        play(project, *roles, tensorflow_version="2.14", wheel_gpus=["8.6"], **variables)
+        return project.apply("-b", "--check", expect=expect).output
+
+    assert "CUDA 11.8 in" not in check("cuda", "wheel")
+    assert facts(project, "-b", "--check")["cuda_toolkit"]["prefix"] == "/usr"
+    assert "CUDA 11.8 in /usr/local/cuda-11.8 (runfile)" in check("tf_source")
+    for asked in ({"cuda_repository": "distribution"}, {"cuda_prefix": "/usr"}):
+        assert "cannot be built against the distribution's" in check("tf_source", expect=2, **asked)
+
+
+def test_cublas_of_the_packages_of_10_1_is_found_in_usr(lab, project):
+    host = start(lab, project)
+    unpack(host, project, toolkit_files("10.1.243", "usr/local/cuda-10.1"))
+    host.sh(f"mv /usr/local/cuda-10.1/lib64/libcublas* /{MULTIARCH}")
+    play(project, "cuda", cuda_version="10.1", cuda_profile="runtime")
+    assert facts(project)["cuda_toolkit"]["search_paths"] == ["/usr/local/cuda-10.1", "/usr"]
+
+
+def test_a_runfile_gets_the_old_libxml2_that_no_package_has(lab, project):
+    host = start(lab, project, "admin")
+    host.sh("dpkg --purge --force-depends libxml2; rm /etc/apt/sources.list /var/lib/apt/lists/*_*")
+    runfile = releases() / "cuda_11.8.0_520.61.05_linux.run"
+    play(project, "cuda", cuda_version="11.8", cuda_profile="runtime", cuda_runfile=runfile)
+    project.apply("-b")
+    assert host.file("/usr/local/cuda-11.8/bin/nvcc").exists
+    assert host.sh("find /usr /var/lib/tfprov -name 'libxml2.so*'") == ""
 
 
 def test_nvidias_packages_change_neither_the_driver_nor_the_default(lab, project, server):

@@ -13,7 +13,7 @@ from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.source.origins import Origin
 from tfprov.gpu.source.remote import builder
-from tfprov.gpu.source.rules import commands
+from tfprov.gpu.source.rules import commands, needs
 from tfprov.gpu.source.rules.builder import Survey
 from tfprov.gpu.source.rules.grouping import Candidate, Outcomes, Refusal, assign
 from tfprov.gpu.source.rules.manifest import Manifest, WheelRequest
@@ -196,7 +196,7 @@ def recipe_of(task: WithBazel, host: HostView, context: Context) -> tuple[BuildH
         raise MissingPrerequisite("the source has not been fetched")
     if not task.bazel:
         raise MissingPrerequisite("there is no Bazel: apply the role bazel first")
-    return site, BuildRecipe(
+    recipe = BuildRecipe(
         order=order,
         options=site.options,
         tree=site.tree(host, task.stack),
@@ -206,6 +206,11 @@ def recipe_of(task: WithBazel, host: HostView, context: Context) -> tuple[BuildH
         bazel=task.bazel["version"],
         jobs=site.candidate.jobs,
     )
+    samples = needs.xnnpack_samples(recipe.tree.version, site.survey.machine)
+    if samples and not recipe.downloads_compiler:
+        lacking = site.acting(host).call(builder.unknown_instructions, site.compiler.path, samples)
+        recipe = replace(recipe, lacking_instructions=tuple(lacking))
+    return site, recipe
 
 
 def stamp(site: BuildHost, step: str) -> str:

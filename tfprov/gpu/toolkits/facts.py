@@ -9,7 +9,10 @@ from tfprov.gpu.releases.installers import CONDA_NVCC_FROM
 from tfprov.gpu.releases.versions import below
 
 CONDA_TARGET = "targets/x86_64-linux"
-DISTRIBUTION_PREFIX = "/usr"
+DISTRIBUTION_PREFIX, DISTRIBUTION_DATA = "/usr", "/usr/lib/cuda"
+NOT_FOR_BUILDS = "TensorFlow cannot be built against the distribution's CUDA toolkit"
+CUBLAS_APART = ("10.1", "10.2")
+"""NVIDIA's packages of these put cuBLAS under /usr."""
 
 
 def check_for_nvcc(path: str) -> None:
@@ -42,13 +45,15 @@ class Toolkit(Record):
         search, includes, data = [prefix], [f"{prefix}/include"], prefix
         libraries = [f"{prefix}/lib64", f"{prefix}/extras/CUPTI/lib64"]
         if prefix == DISTRIBUTION_PREFIX:
-            data = "/usr/lib/cuda"
+            data = DISTRIBUTION_DATA
             search, libraries = [prefix, data], []
         elif is_conda and below(version, CONDA_NVCC_FROM):
             includes, libraries = [], [f"{prefix}/lib"]
         elif is_conda:
             target = f"{prefix}/{CONDA_TARGET}"
             search, includes, libraries = [prefix, target], [f"{target}/include"], [f"{target}/lib"]
+        elif version in CUBLAS_APART and method != "runfile":
+            search = [prefix, DISTRIBUTION_PREFIX]
         return cls(
             version=version,
             method=method,

@@ -30,7 +30,7 @@ class TfSourceCheck(WithOptions, WithReleases):
             user = BuildUser.find(host, self, options.modules).on(host)
             if options.compiler or options.modules:
                 with suppress(MissingPrerequisite):
-                    compiler_of(user, options, stack)
+                    compiler_of(user, options, stack, release_of(self))
             tag = release_of(self).tag_of(stack.tensorflow or "")
             obstacle = _obstacle(user, context, options, tag)
         return Plan({"ansible_facts": {"tf_source_obstacle": obstacle or ""}})

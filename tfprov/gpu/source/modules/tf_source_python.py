@@ -15,7 +15,8 @@ class TfSourcePython(WithStack):
 
     def plan(self, host: HostView, context: Context) -> Plan:
         site, order = work_of(host, context)
-        wanted = needs.python_packages(site.tree(host, self.stack).version)
+        tree = site.tree(host, self.stack)
+        wanted = needs.python_packages(tree.version)
         wanted += site.options.python_packages
         venv = Venv.find(host, site.folders.venv(order.inputs.python), site.account.name)
         packages = VenvPackages(path=venv.path, user=venv.user, stack=self.stack, packages=wanted)
@@ -24,9 +25,9 @@ class TfSourcePython(WithStack):
 
         def apply(host: Host) -> None:
             if not venv.python_version:
-                pythons.create(
-                    host, context, venv, order.inputs.python, self.python, as_conda=False
-                )
+                # Debian's Python.h needs /usr/include, which conda-forge's gcc does not search.
+                as_conda = not tree.since("hermetic_python") and site.compiler.has_own_libc
+                pythons.create(host, context, venv, order.inputs.python, self.python, as_conda)
             if wanted:
                 pythons.provide_pip(host, context, Venv.made(host, venv.path, venv.user))
             packages.plan(host, context).run(host)

@@ -1,12 +1,12 @@
 from typing import Any
 
-from tfprov.api.module import Context, Plan
+from tfprov.api.module import Context, Plan, Text
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.hardware.remote import gpus
 from tfprov.gpu.releases.gpus import GpuSurvey
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.releases.tables import Release, find_release
-from tfprov.gpu.releases.versions import major, series, span, within
+from tfprov.gpu.releases.versions import series
 from tfprov.gpu.source import origins
 from tfprov.gpu.source.builders import (
     JOB,
@@ -18,12 +18,14 @@ from tfprov.gpu.source.builders import (
     options_of,
 )
 from tfprov.gpu.source.remote import builder, checkouts, source_copy
+from tfprov.gpu.source.rules import compiler as compilers
 from tfprov.gpu.source.rules import needs
 from tfprov.gpu.source.rules.builder import Survey
 from tfprov.gpu.source.rules.grouping import Candidate
 from tfprov.gpu.source.rules.manifest import Inputs, Platform
 from tfprov.gpu.source.rules.options import BuildOptions
 from tfprov.gpu.source.rules.recipe import Compiler, LocalCuda
+from tfprov.gpu.toolkits.facts import DISTRIBUTION_PREFIX, NOT_FOR_BUILDS
 from tfprov.hosts.host import HostView
 
 
@@ -34,15 +36,18 @@ class TfSourceSurvey(WithOptions, WithReleases):
     """The fact `cuda_toolkit`."""
     cudnn: dict[str, Any] | None = None
     """The fact `cudnn_library`."""
+    gcc: Text | None = None
+    """The fact `tf_source_gcc`."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
-        options, stack = options_of(self.options), self.stack
+        stack = self.stack
+        options = options_of(self.options).building_as(stack.built_as)
         release = release_of(self)
         account = BuildUser.find(host, self, options.modules)
         user = account.on(host)
         origin = origins.resolve(user, context, options, release.tag_of(stack.tensorflow or ""))
         survey = Survey(**user.call(builder.inspect_builder, options.scratch, origin.folder_name))
-        compiler = compiler_of(user, options, stack, (self.toolkit or {}).get("cc"))
+        compiler = compiler_of(user, options, stack, release, self.gcc)
         local_cuda, versions = _cuda(self, user, release)
         checkout = options.path or user.call(checkouts.checkout_of, survey.folder)
         flags = options.instruction_flags
@@ -53,7 +58,7 @@ class TfSourceSurvey(WithOptions, WithReleases):
             edits=user.call(source_copy.edits, checkout),
             choices=options.choices,
             instructions=needs.features_of(macros),
-            compiler=_identity(compiler, options, release),
+            compiler=compilers.identity(compiler, release, options),
             python=series(stack.python or ""),
             **versions,
         )
@@ -90,36 +95,20 @@ def release_of(task: WithReleases) -> Release:
 
 
 def compiler_of(
-    user: HostView, options: BuildOptions, stack: Stack, for_nvcc: str | None = None
+    user: HostView, options: BuildOptions, stack: Stack, release: Release, gcc: str | None = None
 ) -> Compiler:
-    if options.compiler:
-        names = [options.compiler]
-    elif options.modules:
-        names = ["gcc"]
-    else:
-        names = [for_nvcc] if for_nvcc else [f"gcc-{major(stack.gcc or '')}", "gcc"]
-    found = user.call(builder.compiler, names)
+    name = options.compiler or (None if options.modules else gcc) or "gcc"
+    found = user.call(builder.compiler, name)
+    if found is None and not compilers.is_needed(release, options):
+        return Compiler.absent(*user.call(builder.real_paths, ["/bin/false"]))
     if found is None:
         raise MissingPrerequisite(
-            f"there is no C++ compiler {names[-1]}: run with -b, or set tf_source_compiler"
+            f"there is no C++ compiler {name}: run with -b, or set tf_source_compiler"
         )
     compiler = Compiler(**found)
-    low, high = (None, stack.clang_max) if compiler.is_clang else (stack.gcc_min, stack.gcc_max)
-    if not within(compiler.version, low, high):
-        raise TaskFailed(
-            f"{compiler.path} is version {compiler.version}, and this build needs"
-            f" {span(low, high)}. Set tf_source_compiler to one that fits."
-        )
+    if problem := compilers.misfit(compiler, stack):
+        raise TaskFailed(f"{problem}. Set tf_source_compiler to one that fits.")
     return compiler
-
-
-def _identity(compiler: Compiler, options: BuildOptions, release: Release) -> str:
-    if release.era == "hermetic_cc" and not (options.compiler or options.ref or options.archive):
-        return "downloaded by Bazel"
-    # Not the distribution's revision, or each of its updates would mean a new build.
-    name = f"{'clang' if compiler.is_clang else 'gcc'} {compiler.version}"
-    # The wheel looks for a non-standard compiler's libstdc++ in the same place on every host.
-    return " in ".join([name, *compiler.own_library_dirs])
 
 
 def _cuda(
@@ -134,6 +123,8 @@ def _cuda(
         return None, {tool: release.download_of(tool, getattr(stack, tool)) for tool in tools}
     if not (toolkit and toolkit["nvcc"] and cudnn):
         raise MissingPrerequisite("the build needs nvcc and cuDNN: apply the roles cuda and cudnn")
+    if toolkit["prefix"] == DISTRIBUTION_PREFIX:
+        raise TaskFailed(f"{NOT_FOR_BUILDS}: set cuda_method to runfile")
     groups = [
         [toolkit["prefix"], cudnn["prefix"]],
         toolkit["search_paths"],

@@ -50,10 +50,10 @@ def _which(name: str) -> "str | None":
 
 
 @reads
-def compiler(names: "list[str]") -> "dict[str, Any] | None":
-    """Describe the first of these that compiles C++, with the fields of `recipe.Compiler`."""
-    found = next(filter(_has_cxx, filter(None, map(_which, names))), None)
-    if not found:
+def compiler(name: str) -> "dict[str, Any] | None":
+    """Describe one that compiles C++, with the fields of `recipe.Compiler`."""
+    found = _which(name)
+    if not found or not _has_cxx(found):
         return None
     path = os.path.realpath(found)
     if os.path.basename(path) == "ccache":  # it goes by the name that it is called with
@@ -89,6 +89,17 @@ def _tool(cc: str, name: str) -> "str | None":
 def macros(cc: str, flags: "list[str]") -> "list[str]":
     listing = output([cc, *flags, "-dM", "-E", "-xc", os.devnull])
     return re.findall(r"^#define (\w+)", listing, re.M)
+
+
+@reads
+def unknown_instructions(cc: str, samples: "dict[str, list[str]]") -> "list[str]":
+    """Name the samples, each a flag and an instruction, that a compiler cannot build."""
+
+    def builds(flag: str, instruction: str) -> bool:
+        source = '__asm__("{}");'.format(instruction).encode()
+        return not commands.run([cc, flag, "-c", "-xc", "-", "-o", os.devnull], stdin=source)["rc"]
+
+    return [name for name in sorted(samples) if not builds(*samples[name])]
 
 
 @reads

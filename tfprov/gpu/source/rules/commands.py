@@ -14,6 +14,8 @@ from tfprov.gpu.source.rules.tree import PACKAGE
 PROGRESS = re.compile(r"(?:____|INFO: )?\[(\d[\d,]*) / (\d[\d,]*)\]")
 REMOTE_JOBS = 100
 IDLE_SECONDS = 30
+CUDA_TOOLCHAIN = "@local_config_cuda//crosstool:toolchain"
+CAPABILITIES = "_CUDA_COMPUTE_CAPABILITIES"
 WITHOUT_FILE_SYSTEM = {"gcp": "nogcp", "hdfs": "nohdfs", "s3": "noaws", "kafka": "nokafka"}
 
 
@@ -82,6 +84,7 @@ def bazel_build(recipe: BuildRecipe) -> list[str]:
         *_resources(recipe),
         *_remote(recipe),
         *choices.flags,
+        *_capabilities(recipe),
         f"//{PACKAGE}:{target}",
         *choices.targets,
     ]
@@ -139,7 +142,12 @@ def _toolchain(recipe: BuildRecipe) -> list[str]:
             flags.append(f"--host_linkopt=-Wl,-rpath,{folder}")
     if recipe.compiler.is_clang and recipe.tree.since("hermetic_python"):
         flags.append("--copt=-Wno-gnu-offsetof-extensions")
-    return flags
+        if not below(recipe.compiler.version, "19"):  # its name for the same complaint, about upb
+            flags.append("--copt=-Wno-error=c23-extensions")
+    if order.inputs.cuda and recipe.tree.since("hermetic_cc") and not recipe.downloads_compiler:
+        # These trees no longer choose it, and would hand CUDA files to the plain compiler.
+        flags += [f"--{kind}crosstool_top={CUDA_TOOLCHAIN}" for kind in ("", "host_")]
+    return flags + [f"--define=xnn_enable_{name}=false" for name in recipe.lacking_instructions]
 
 
 def _repositories(recipe: BuildRecipe) -> list[str]:
@@ -152,10 +160,23 @@ def _repositories(recipe: BuildRecipe) -> list[str]:
         variables |= {"WHEEL_NAME": "tensorflow", "ML_WHEEL_TYPE": "release"}
     if not below(tree.version, "2.20"):
         variables["USE_PYWRAP_RULES"] = "1"
+    if recipe.compiler.is_absent:
+        variables["BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN"] = "1"
+    given = answers(recipe)
+    if recipe.cuda and tree.since("hermetic_python"):  # --config=cuda_clang turns it on
+        variables["TF_NEED_TENSORRT"] = given["TF_NEED_TENSORRT"]
     variables |= {
-        name: value for name, value in answers(recipe).items() if name.startswith("HERMETIC_")
+        name: value
+        for name, value in given.items()
+        if name.startswith("HERMETIC_") and not name.endswith(CAPABILITIES)
     }
     return [f"--repo_env={name}={value}" for name, value in variables.items()]
+
+
+def _capabilities(recipe: BuildRecipe) -> list[str]:
+    """These follow the user's flags too, since --config=cuda_clang has a list of its own."""
+    given = answers(recipe) if recipe.tree.since("hermetic_python") else {}
+    return [f"--repo_env={name}={given[name]}" for name in given if name.endswith(CAPABILITIES)]
 
 
 def _resources(recipe: BuildRecipe) -> list[str]:

@@ -19,18 +19,22 @@ def _data() -> Any:
     return yaml.safe_load(files(__package__).joinpath("needs.yml").read_text())
 
 
-def _for_release(kind: str, version: str) -> list[str]:
-    return [
-        need["name"] for need in _data()[kind] if within(version, need.get("from"), need.get("to"))
-    ]
+def _for_release(kind: str, version: str) -> list[dict[str, str]]:
+    return [need for need in _data()[kind] if within(version, need.get("from"), need.get("to"))]
 
 
 def programs(version: str) -> list[str]:
-    return _for_release("programs", version)
+    return [need["name"] for need in _for_release("programs", version)]
 
 
 def python_packages(version: str) -> list[str]:
-    return _for_release("python_packages", version)
+    return [need["name"] for need in _for_release("python_packages", version)]
+
+
+def xnnpack_samples(version: str, machine: str) -> dict[str, list[str]]:
+    """Return a flag and an instruction for each instruction set that can be switched off."""
+    sets = _for_release("xnnpack", version) if machine == "x86_64" else []
+    return {need["name"]: [need["flag"], need["instruction"]] for need in sets}
 
 
 def jobs_for(cpus: int, memory: int) -> int:

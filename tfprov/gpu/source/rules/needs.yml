@@ -9,6 +9,14 @@ programs:
   - {name: patchelf, from: "2.13"}
   - {name: xxd, from: "2.18"}
 
+# XNNPACK compiles for these on every x86 host, unless told --define=xnn_enable_NAME=false. The
+# compiler must know the flag, and its assembler the instruction.
+xnnpack:
+  - {name: avxvnni, from: "2.16", flag: -mavxvnni, instruction: "{vex} vpdpbusd %ymm0, %ymm1, %ymm2"}
+  - {name: avx512amx, from: "2.17", flag: -mamx-int8, instruction: "tdpbssd %tmm0, %tmm1, %tmm2"}
+  - {name: avx512fp16, from: "2.17", flag: -mavx512fp16, instruction: "vaddph %zmm0, %zmm1, %zmm2"}
+  - {name: avxvnniint8, from: "2.18", flag: -mavxvnniint8, instruction: "vpdpbssd %ymm0, %ymm1, %ymm2"}
+
 # From 2.17 on, Bazel fetches these itself. The release's own pins apply as well.
 python_packages:
   - {name: setuptools, to: "2.16"}

@@ -23,9 +23,22 @@ class Compiler(Record):
     """Where its libstdc++ is."""
     binutils: Mapping[str, str] = {}
 
+    @classmethod
+    def absent(cls, any_file: str) -> "Compiler":
+        """For a host without one. configure wants a path even where Bazel brings the compiler."""
+        return cls(path=any_file, version="")
+
+    @property
+    def is_absent(self) -> bool:
+        return not self.version
+
     @property
     def is_system(self) -> bool:
         return dirname(self.path) in SYSTEM_FOLDERS or self.path.startswith("/usr/lib/llvm-")
+
+    @property
+    def has_own_libc(self) -> bool:
+        return "/usr/include" not in self.include_dirs
 
     @property
     def own_library_dirs(self) -> list[str]:
@@ -85,6 +98,8 @@ class BuildRecipe:
     bazel: str
     """Its version."""
     jobs: int
+    lacking_instructions: tuple[str, ...] = ()
+    """Those of XNNPACK's instruction sets that the compiler or its assembler does not know."""
 
     @property
     def python(self) -> str:

@@ -6,7 +6,6 @@ from typing import Literal
 from tfprov.api.module import Context, Module, Plan, Result, Text
 from tfprov.api.plans import together
 from tfprov.builtin.files.remote import entries
-from tfprov.builtin.packages import apt
 from tfprov.errors import TaskFailed
 from tfprov.gpu.prefixes import conda
 from tfprov.gpu.prefixes import installers as published
@@ -18,7 +17,9 @@ from tfprov.gpu.releases import installers
 from tfprov.gpu.releases.installers import Source
 from tfprov.gpu.releases.model import Minor
 from tfprov.gpu.releases.versions import below
+from tfprov.gpu.toolkits.compilers import CompilerPaths, GccSearch
 from tfprov.gpu.toolkits.remote import find as toolkits
+from tfprov.gpu.toolkits.rules.gcc import GccNeed
 from tfprov.hosts.host import Host, HostView
 
 TOOLS = {"installer": ["unzip"], "bootstrap": ["unzip", "zip"]}
@@ -29,7 +30,7 @@ PATH=$1:$PATH; javac=$2; shift 2
 exec "$@"
 """
 BOOTSTRAP = """
-mkdir bin source && ln -s "$(command -v python3)" bin/python && PATH=$PATH:$PWD/bin &&
+mkdir bin source && ln -s "$(command -v python3)" bin/python && PATH=$PATH:$PWD/bin:$BINUTILS &&
 cd source && unzip -q "$1" && chmod -R u+w . && bash ./compile.sh && install -D output/bazel "$2"
 """
 
@@ -161,12 +162,18 @@ class BazelTool(Module):
             argv = [*shell, "bash", file, f"--prefix={root}/release"]
             yield step(install_job.run, argv, {"HOME": f"{work}/scratch"})
         else:
-            has_compiler = host.call(remote.programs, ["g++"])
-            if not has_compiler and (install := apt.ensure(host, context, ["g++"]).apply):
-                install(host)
-            env = installers.bootstrap_variables(self._version)
+            env = installers.bootstrap_variables(self._version) | self._compiler(host, context)
             yield step(install_job.run, [*shell, "sh", "-c", BOOTSTRAP, "sh", file, real], env)
         yield step(install_job.bazel_launcher, f"{root}/bin/bazel", real, javac, None)
+
+    def _compiler(self, host: Host, context: Context) -> dict[str, str]:
+        """Provide a gcc that can compile this Bazel, and return the variables that name it."""
+
+        def variables(paths: CompilerPaths) -> Result:
+            return {"env": {"CC": paths.cc, "CXX": paths.cxx, "BINUTILS": paths.binutils}}
+
+        search = GccSearch(GccNeed.to_bootstrap(self._version), variables, "Use another method.")
+        return dict(search.plan(host, context).run(host)["env"])
 
 
 def _plan_link(host: HostView, path: str, target: str, take_over: bool) -> Plan:

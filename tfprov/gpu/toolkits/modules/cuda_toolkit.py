@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
 from tfprov.api.module import Context, Module, Plan, Result, Text
@@ -20,11 +21,15 @@ from tfprov.gpu.releases.installers import (
     Source,
 )
 from tfprov.gpu.releases.model import Minor
+from tfprov.gpu.releases.tables import find_release
 from tfprov.gpu.releases.versions import below, series
 from tfprov.gpu.toolkits import packages
 from tfprov.gpu.toolkits.facts import (
     CONDA_TARGET,
+    CUBLAS_APART,
+    DISTRIBUTION_DATA,
     DISTRIBUTION_PREFIX,
+    NOT_FOR_BUILDS,
     Toolkit,
     check_for_nvcc,
 )
@@ -32,6 +37,8 @@ from tfprov.gpu.toolkits.remote import find as toolkits
 from tfprov.hosts.host import Host, HostView
 
 GIGABYTES = {"nvcc": 0.6, "libraries": 3.5, "headers": 1}
+DISTRIBUTION_FOLDERS = (DISTRIBUTION_PREFIX, DISTRIBUTION_DATA)
+OLD_LIBXML2 = "libxml2<2.14"
 
 
 class CudaToolkit(Module):
@@ -53,6 +60,13 @@ class CudaToolkit(Module):
     """The runfile's checksum, as sha256:DIGEST."""
     patches: tuple[Source, ...] = ()
     """More patches for a runfile, each a file on the controller or {src, checksum}."""
+    builds: Text | None = None
+    """The TensorFlow that is to be built, which may rule out the distribution's toolkit."""
+
+    @property
+    def _is_built_against(self) -> bool:
+        release = find_release(self.builds) if self.builds else None
+        return release is not None and not release.downloads_cuda
 
     @property
     def _series(self) -> str:
@@ -73,6 +87,10 @@ class CudaToolkit(Module):
         if system["machine"] != "x86_64":
             raise TaskFailed(f"CUDA is installed on x86_64 only, not on {system['machine']}")
         offered = installers.distribution_cuda(system["id"], system["release"]) == self._series
+        if self._is_built_against:
+            offered = False
+            if self.repository == "distribution" or self.prefix in DISTRIBUTION_FOLDERS:
+                raise TaskFailed(f"{NOT_FOR_BUILDS}: unset cuda_repository and cuda_prefix")
         method = self._method(host, offered)
         if method != "runfile" and self._names_runfiles:
             raise TaskFailed(f"cuda_runfile and cuda_patches are not used by the method {method}")
@@ -122,12 +140,14 @@ class CudaToolkit(Module):
             return self._found(host, prefix.path, self._parts(method))
         if prefix.state != "absent" or self.method != "auto" or self.prefix or self.runfile:
             return None
-        places = [self._stock_prefix, f"{prefixes.SYSTEM}/cuda-{self._series}", DISTRIBUTION_PREFIX]
+        places = [self._stock_prefix, f"{prefixes.SYSTEM}/cuda-{self._series}"]
+        places += [] if self._is_built_against else [DISTRIBUTION_PREFIX]
         found = (self._found(host, place, self._parts(method)) for place in places)
         return next(filter(None, found), None)
 
     def _found(self, host: HostView, path: str, parts: list[str]) -> Toolkit | None:
-        found = host.call(toolkits.toolkit, path, list(installers.CUDA_LIBRARIES))
+        in_usr = ["cublas"] if self._series in CUBLAS_APART else []
+        found = host.call(toolkits.toolkit, path, list(installers.CUDA_LIBRARIES), in_usr)
         if self._series in found["versions"] and set(parts) <= set(found["parts"]):
             return Toolkit.at(path, self._series, "existing", parts, found["is_conda"])
         return None
@@ -228,11 +248,11 @@ class CudaToolkit(Module):
         self, host: Host, context: Context, prefix: Prefix, work: str
     ) -> Iterator[Step]:
         intact = prefix.state == "whole" and not prefix.damaged
-        if not intact and not below(self._series, "10.1"):
-            has_libxml2 = "libxml2.so.2 " in host.query(["ldconfig", "-p"]).stdout
-            if not has_libxml2 and (install := apt.ensure(host, context, ["libxml2"]).apply):
-                install(host)  # NVIDIA's installer is linked against it
-        env = {"PERL5LIB": f"{work}/scratch"}
+        scratch = f"{work}/scratch"
+        env = {"PERL5LIB": scratch}
+        if not intact and not below(self._series, "10.1") and not _gets_libxml2(host, context):
+            yield conda.installs(host, context, scratch, [OLD_LIBXML2], folder="libxml2")
+            env["LD_LIBRARY_PATH"] = f"{scratch}/libxml2/lib"
         for number, source in enumerate(self._runfiles()):
             if intact and (number == 0 or transfer.file_name(source.src) in prefix.parts):
                 continue
@@ -244,3 +264,16 @@ class CudaToolkit(Module):
         release = rf"release {self._series.replace('.', r'[.]')},"
         complaint = f"the runfile did not leave the nvcc of CUDA {self._series}"
         yield step(install_job.expect, [f"{prefix.path}/bin/nvcc", "--version"], release, complaint)
+
+
+def _gets_libxml2(host: Host, context: Context) -> bool:
+    """NVIDIA's installer is linked against libxml2.so.2, which Ubuntu dropped in 25.10."""
+
+    def is_there() -> bool:
+        return "libxml2.so.2 " in host.query(["ldconfig", "-p"]).stdout
+
+    if is_there():
+        return True
+    with suppress(TaskFailed):  # no root, or no such package
+        apt.ensure(host, context, ["libxml2"]).run(host)
+    return is_there()

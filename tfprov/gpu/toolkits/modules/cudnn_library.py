@@ -59,7 +59,7 @@ class CudnnLibrary(Module):
     def _likely_cuda(self, host: HostView, version: str) -> str:
         limits = find_cudnn(version)
         for prefix in (packages.DEFAULT_LINK, DISTRIBUTION_PREFIX):
-            for cuda in host.call(toolkits.toolkit, prefix, [])["versions"]:
+            for cuda in host.call(toolkits.toolkit, prefix, [], [])["versions"]:
                 if limits is None or within(cuda, limits.cuda_min, limits.cuda_max):
                     return str(cuda)
         for source in self.files:

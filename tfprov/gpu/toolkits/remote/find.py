@@ -20,19 +20,26 @@ ROOTS_FOLDER, RECEIPTS = "/var/lib/tfprov", "proofs-v1"
 
 
 @reads
-def toolkit(prefix: str, libraries: List[str]) -> Dict[str, Any]:
-    """Return the versions of the CUDA runtimes under a prefix, and which parts are with them."""
+def toolkit(prefix: str, libraries: List[str], in_usr: List[str]) -> Dict[str, Any]:
+    """Return the versions of the CUDA runtimes under a prefix, and which parts are with them.
 
-    def find(name: str) -> List[str]:
-        patterns = (os.path.join(glob.escape(prefix), folder, name) for folder in LIBRARY_FOLDERS)
+    The libraries `in_usr` may be there instead.
+    """
+
+    def find(name: str, suffix: str) -> List[str]:
+        roots = [glob.escape(prefix)] + (["/usr"] if name in in_usr else [])
+        file = "lib{}{}".format(name, suffix)
+        patterns = (
+            os.path.join(root, folder, file) for root in roots for folder in LIBRARY_FOLDERS
+        )
         return [path for pattern in patterns for path in glob.glob(pattern) if os.path.exists(path)]
 
     present = {
         "nvcc": os.path.exists(prefix + "/bin/nvcc"),
-        "libraries": all(find("lib{}.so.*".format(name)) for name in libraries),
-        "headers": all(find("lib{}.so".format(name)) for name in libraries),
+        "libraries": all(find(name, ".so.*") for name in libraries),
+        "headers": all(find(name, ".so") for name in libraries),
     }
-    versions = re.findall(r"\.so\.(\d+\.\d+)\.", "\n".join(find("libcudart.so.*")))
+    versions = re.findall(r"\.so\.(\d+\.\d+)\.", "\n".join(find("cudart", ".so.*")))
     is_usable = not (prefixes.is_unfinished(prefix) or prefixes.planted_by(prefix))
     return {
         "versions": versions if is_usable else [],

@@ -1,0 +1,118 @@
+"""Finds or installs a gcc: the host's, one from apt, or conda-forge's. The default one stays."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tfprov.api.module import Context, Plan, Result
+from tfprov.builtin.packages import apt
+from tfprov.errors import TaskFailed
+from tfprov.gpu.prefixes import conda
+from tfprov.gpu.prefixes import prefix as prefixes
+from tfprov.gpu.prefixes.prefix import Prefix, PrefixContents, Step, step
+from tfprov.gpu.prefixes.remote import install_job
+from tfprov.gpu.releases.installers import CONDA_GCC_FROM
+from tfprov.gpu.releases.versions import below, span
+from tfprov.gpu.toolkits.remote import find as toolkits
+from tfprov.gpu.toolkits.rules.gcc import GccNeed
+from tfprov.hosts.host import Host, HostView
+
+CONDA_TRIPLE = "x86_64-conda-linux-gnu"
+NATIVE_GXX = re.compile(r"g\+\+(-[\d.]+)?")
+
+
+@dataclass(frozen=True)
+class CompilerPaths:
+    cc: str
+    cxx: str
+    binutils: str
+
+    @classmethod
+    def beside(cls, compiler: str, binutils: str = "/usr/bin") -> "CompilerPaths":
+        """`compiler` is the one for C or for C++, of gcc or of Clang."""
+        folder, name = posixpath.split(compiler)
+        cc = re.sub(r"(?<=clang)\+\+", "", name).replace("g++", "gcc")
+        cxx = cc.replace("clang", "clang++").replace("gcc", "g++")
+        return cls(f"{folder}/{cc}", f"{folder}/{cxx}", binutils)
+
+
+@dataclass(frozen=True)
+class GccSearch:
+    need: GccNeed
+    describe: Callable[[CompilerPaths], Result]
+    """Makes the result of the plan."""
+    way_out: str
+    """What to do if there is no such gcc anywhere."""
+
+    def plan(self, host: HostView, context: Context, only_conda: bool = False) -> Plan:
+        need, survey = self.need, host.call(toolkits.compilers)
+        system_will_do = not only_conda and need.takes_headers_of(survey["glibc"])
+        versions = {name: version for name, (_, version) in survey["found"].items()}
+        if system_will_do and (name := need.best(versions)):
+            return Plan(self.describe(CompilerPaths.beside(survey["found"][name][0])))
+        folder = f"gcc-{need.high or 'newest'}-glibc-{need.sysroot}"
+        prefix = prefixes.inspect(host, f"{prefixes.home(host)}/{folder}")
+        if system_will_do and host.user.uid == 0 and prefix.state == "absent":
+            return self._plan_apt(host, context, prefix)
+        return self._plan_conda(host, context, prefix)
+
+    def _plan_apt(self, view: HostView, context: Context, prefix: Prefix) -> Plan:
+        def outcome(package: str) -> Result:
+            paths = CompilerPaths.beside(f"/usr/bin/{package}")
+            return self.describe(paths) | {"msg": f"install {package}"}
+
+        def apply(host: Host) -> Result:
+            with suppress(TaskFailed):  # no apt, or a dead source: conda-forge remains
+                apt.update(host, context)
+            if package := self._package(host):
+                apt.commit(host, context, apt.Request([package]))
+                return outcome(package)
+            return self._plan_conda(host, context, prefix).run(host)
+
+        if package := self._package(view):
+            return Plan(outcome(package), apply)
+        work = {"msg": f"install a g++ for {self.need.needed_by}"}
+        return Plan(self.describe(_in_conda(prefix)) | work, apply)
+
+    def _package(self, host: HostView) -> str | None:
+        """Only a host that has no default g++ gets one."""
+        default = [] if host.stat("/usr/bin/g++") else ["g++"]
+        try:
+            offers = apt.offers(host, [*default, "g++-*"])  # apt knows no [0-9] in a name
+        except TaskFailed:
+            return None
+        names = filter(NATIVE_GXX.fullmatch, offers)
+        return self.need.best({name: offers[name].candidate.rpartition(":")[2] for name in names})
+
+    def _plan_conda(self, host: HostView, context: Context, prefix: Prefix) -> Plan:
+        need = self.need
+        if need.high and below(need.high, CONDA_GCC_FROM):
+            raise TaskFailed(
+                f"{need.needed_by} needs gcc {span(need.low, need.high)}, which neither this host"
+                f" nor conda-forge has. {self.way_out}"
+            )
+        order = PrefixContents(f"gcc {need.high or 'of any version'}", "conda")
+        result = self.describe(_in_conda(prefix))
+        if prefix.has(order):
+            return prefix.folder.recording(Plan(result), host, context)
+        prefix.admit(host, context, order, gigabytes=1)
+
+        def recipe(host: Host, _: str) -> list[Step]:
+            specs = [f"gxx_impl_linux-64={need.high or '*'}", f"sysroot_linux-64={need.sysroot}"]
+            links = [
+                step(install_job.link, f"{CONDA_TRIPLE}-{name}", f"{prefix.path}/bin/{name}")
+                for name in ("gcc", "g++")
+            ]
+            return [conda.installs(host, context, prefix.path, specs), *links]
+
+        def apply(host: Host) -> Result:
+            return {"changed": prefix.fill(host, context, order, recipe)}
+
+        plan = Plan(result | {"msg": prefix.work(order)}, apply)
+        return prefix.folder.recording(plan, host, context)
+
+
+def _in_conda(prefix: Prefix) -> CompilerPaths:
+    return CompilerPaths.beside(f"{prefix.path}/bin/g++", f"{prefix.path}/{CONDA_TRIPLE}/bin")
