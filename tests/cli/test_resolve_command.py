@@ -26,6 +26,24 @@ def test_json_and_the_exit_code_of_a_conflict(project):
     assert [conflict["between"] for conflict in answer["conflicts"]] == [["cuda", "gcc"]]
 
 
+def test_cards_by_name_and_a_way_out_that_is_taken(project):
+    pins = ["tensorflow=2.20", "gpu=RTX 5090, a100,8.6"]
+    run = project.tfprov("resolve", *pins, "clang=18", "--json", expect=1)
+    [conflict] = json.loads(run.stdout)["conflicts"]
+    [way] = conflict["ways_out"]
+    assert way["changes"] == {"clang": "20"}
+    rows = [
+        line.split()[:2]
+        for line in project.tfprov("resolve", *pins, "clang=20").stdout.splitlines()
+    ]
+    assert ["clang", "20"] in rows and ["gpu", "8.0,8.6,12.0"] in rows
+
+
+def test_a_build_for_the_cpu_is_free_of_cudas_limits(project):
+    project.tfprov("resolve", "tensorflow=2.16", "gcc=13", expect=1)
+    assert "cuda" not in project.tfprov("resolve", "tensorflow=2.16", "gcc=13", "gpu=none").stdout
+
+
 def test_the_wheel_for_a_users_own_release(project):
     project.write({"all.yml": "tensorflow_releases:\r\n- {version: 9.10, python: [3.20]}\r\n"})
     run = project.tfprov("resolve", "tensorflow=9.10", "gpu=sm_61", "--wheel", "--releases=all.yml")
@@ -42,6 +60,7 @@ def test_the_wheel_for_a_users_own_release(project):
         ("tensorflow=1.16", "knows no TensorFlow 1.16"),
         ("cuda=12", "needs a minor version"),
         ("gpu=rtx", "not a compute capability"),
+        ("gpu=RTX 6000", "RTX 6000 Ada (8.9)"),
     ],
 )
 def test_bad_input(project, argument, message):

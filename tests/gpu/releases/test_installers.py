@@ -1,6 +1,12 @@
 import pytest
 
-from tfprov.gpu.releases.installers import is_cudnn_for
+from tfprov.gpu.releases.installers import (
+    CudnnRange,
+    bazel_url,
+    cudnn_archive,
+    is_cudnn_for,
+    runfiles,
+)
 
 
 @pytest.mark.parametrize(
@@ -16,6 +22,16 @@ from tfprov.gpu.releases.installers import is_cudnn_for
 )
 def test_a_cudnns_name_says_which_cuda_it_is_for(name, fits, does_not):
     assert is_cudnn_for(name, fits) and not is_cudnn_for(name, does_not)
+
+
+def test_the_downloads_that_a_limit_calls_for_are_known():
+    assert "/v7.0.5/" in cudnn_archive(CudnnRange.of("7.0"), "9.0").src
+    assert "cuda_11.7.0_" in runfiles("11.7.0")[0].src
+    assert "cuda_11.7.1_" in runfiles("11.7")[0].src
+
+
+def test_bazels_binary_for_arm_is_not_named_as_uname_has_it():
+    assert bazel_url("7.4.1", "binary", "aarch64").endswith("/bazel-7.4.1-linux-arm64")
 
 
 def test_a_name_that_does_not_say_is_accepted():

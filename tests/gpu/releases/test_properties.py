@@ -1,4 +1,4 @@
-"""No resolved stack breaks a limit in the data. The limits are read here by other code."""
+"""No resolved stack breaks a limit in the data, which other code reads here; ways out resolve."""
 
 import re
 from itertools import pairwise
@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 
 from tfprov.gpu.releases.gpus import chips
 from tfprov.gpu.releases.model import HostToolchain, Request
+from tfprov.gpu.releases.resolver import answer as answer_to
 from tfprov.gpu.releases.resolver import resolve
 from tfprov.gpu.releases.tables import cudnns, find_release, releases, toolkits
 
@@ -46,11 +47,17 @@ def requests(draw):
         bazel=sometimes(nearby.map(lambda release: release.bazel)),
         python=sometimes(nearby.flatmap(lambda release: st.sampled_from(release.python))),
         gcc=sometimes(st.sampled_from(["4.8.5", "5.4", "7", "9.3.0", "11.4", "12.2.0", "14"])),
+        clang=sometimes(st.sampled_from(["14", "16", "18.1.8", "20"])),
+        use_gpu=draw(st.integers(0, 7)) > 0,
+        names_compiler=draw(st.booleans()),
+        names_capabilities=draw(st.booleans()),
+        installs_cuda=draw(st.booleans()),
         driver=sometimes(st.sampled_from(["390.157", "450.51", "470", "535.54.03", "580", "595"])),
         gpus=draw(st.lists(st.sampled_from(list(CHIPS)), max_size=2)),
         machine=HostToolchain(
             pythons=draw(st.lists(st.sampled_from(["3.5", "3.7", "3.11", "3.13"]), max_size=2)),
             gcc=sometimes(st.sampled_from(["4.8.5", "9.4.0", "14.2.0"])),
+            glibc=sometimes(st.sampled_from(["2.23", "2.35", "2.43"])),
         ),
     )
 
@@ -59,13 +66,24 @@ def assert_within_limits(request, stack):
     release, toolkit = find_release(stack.tensorflow), toolkits()[stack.cuda]
     cudnn = [run for run in cudnns() if ordered(run.version, stack.cudnn)][-1]
     assert stack.python in release.python
+    if stack.source:
+        assert ordered(release.bazel_min, stack.bazel, release.bazel_max)
+        assert ordered(release.gcc_min, stack.gcc, release.gcc_max)
+        assert ordered(release.clang_min, stack.clang, release.clang_max)
+    if not request.use_gpu:
+        return
     assert ordered(cudnn.cuda_min, stack.cuda, cudnn.cuda_max)
     assert ordered(stack.gcc, toolkit.gcc_max)
     assert ordered(toolkit.driver_floor or toolkit.driver_min, request.driver)
     if stack.source:
-        for tool in ("bazel", "gcc", "cuda", "cudnn"):
+        for tool in ("cuda", "cudnn"):
             low, high = getattr(release, f"{tool}_min"), getattr(release, f"{tool}_max")
             assert ordered(low, getattr(stack, tool), high)
+            if listed := getattr(release, f"{tool}_downloads"):
+                assert (
+                    release.may_download_later
+                    or release.download_of(tool, getattr(stack, tool)) in listed
+                )
     else:
         assert release.gpu_package
         assert ordered(stack.tensorflow, release.wheels_end.get(stack.python))
@@ -91,10 +109,11 @@ def test_no_resolved_stack_breaks_a_limit():
     @SEEDED
     @given(requests())
     def check(request):
-        answer = resolve(request)
+        answer = answer_to(request)
         resolved.append(not answer.conflicts)
         for name in ("cuda", "cudnn", "bazel", "python", "gcc"):
-            if name == "gcc" and answer.stack.source and ordered("2.21", request.tensorflow):
+            if getattr(answer.stack, name) is None:  # a build with Clang has no gcc
+                assert name == "gcc" and (request.clang or ordered("2.21", request.tensorflow))
                 continue
             assert getattr(request, name) in (None, getattr(answer.stack, name))
             assert answer.reasons[name]
@@ -110,13 +129,19 @@ def test_every_release_on_every_gpu_is_within_limits_or_a_conflict():
         for gpu in CHIPS:
             for route in ("wheel", "source"):
                 request = Request(tensorflow=release.version, gpus=[gpu], route=route)
-                if not (answer := resolve(request)).conflicts:
+                if not (answer := answer_to(request)).conflicts:
                     assert_within_limits(request, answer.stack)
 
 
 @SEEDED
-@given(requests())
-def test_a_release_that_is_offered_as_the_way_out_does_fit(request):
-    for conflict in resolve(request).conflicts:
-        if offer := re.search(r"TensorFlow (\S+) is the nearest", conflict.fix):
-            assert not resolve(request.model_copy(update={"tensorflow": offer[1]})).conflicts
+@given(requests(), st.booleans())
+def test_every_conflict_names_ways_out_and_each_resolves(request, is_pinned):
+    request = request if is_pinned else request.model_copy(update={"tensorflow": None})
+    for conflict in resolve(request).conflicts[:1]:
+        assert conflict.ways_out
+        for way in conflict.ways_out:
+            assert str(way) in conflict.fix
+            taken = Request(**dict(request) | way.changes)
+            answer = resolve(taken)
+            assert not answer.conflicts
+            assert_within_limits(taken, answer.stack)

@@ -51,6 +51,24 @@ def ask(text, **more):
         ("route=wheel gpu=5.2", "tensorflow=2.16.2"),
         ("route=wheel gpu=7.5 driver=470.82", "tensorflow=2.14.1"),
         ("route=tools cuda=11.8 gpu=6.1", "tensorflow=None cudnn=9.10 gcc_max=11"),
+        ("tensorflow=2.19 gpu=12.0", "cuda=12.8 cudnn=9.7 cuda_from=host"),
+        ("tensorflow=2.19 gpu=8.6", "cuda=12.5 cudnn=9.3 cuda_from=pip"),
+        ("tensorflow=2.20 gpu=12.0", "cuda=12.8 cudnn=9.8 cuda_from=pip"),
+        ("tensorflow=2.20 gpu=12.0", "constraints=('nvidia-cudnn-cu12>=9.8',)"),
+        ("tensorflow=2.20 gpu=12.1", "cuda=12.8 gpus=('12.0',)"),
+        ("tensorflow=2.7 gpu=8.9", "cuda=11.2 gpus=('8.6',)"),
+        ("tensorflow=2.9 gpu=8.6,8.9", "cuda=11.2 gpus=('8.6',)"),
+        ("tensorflow=2.10 gpu=8.9", "cuda=11.8 gpus=('8.9',)"),
+        ("tensorflow=2.9 cuda=11.7.0", "cuda=11.7.0"),
+        ("tensorflow=2.2 cuda=10.2", "cuda=10.2"),
+        ("tensorflow=2.21 cuda=12.9", "cuda=12.9"),
+        ("tensorflow=1.7 route=wheel", "takes_later_cudnn=False"),
+        ("tensorflow=1.8 route=wheel cudnn=7.6", "takes_later_cudnn=True"),
+        ("tensorflow=1.7 cudnn=7.6", "cudnn=7.6 takes_later_cudnn=False"),
+        ("tensorflow=2.18 gcc=11", "gcc=11"),
+        ("tensorflow=2.21 gcc=15 cuda=12.8", "gcc=None gcc_max=None"),
+        ("tensorflow=2.13 clang=16", "clang=16 gcc=None"),  # nvcc 11.8 would stop at 14
+        ("tensorflow=2.20 clang=18 gcc=15", "clang=18"),
         # What the guides built with success.
         ("tensorflow=2.0.0-alpha0 driver=418 cuda=10.0 cudnn=7.5 bazel=0.23.0", "python=3.6"),
         ("tensorflow=1.7.0 bazel=0.11.1 cuda=9.0 cudnn=7.0 python=3.5 gpu=6.1 gcc=5.4", "gcc=5.4"),
@@ -62,7 +80,7 @@ def ask(text, **more):
 def test_choices(asked, expected):
     answer = ask(asked)
     assert not answer.conflicts
-    for name, version in (pair.split("=") for pair in expected.split()):
+    for name, version in (pair.split("=", 1) for pair in expected.split()):
         assert str(getattr(answer.stack, name)) == version
 
 
@@ -81,22 +99,48 @@ def test_choices(asked, expected):
         ("tensorflow=2.15 gcc=13.2.0", "cuda gcc", "gcc 12, or CUDA 12.4"),
         ("tensorflow=2.17 cuda=11.8", "tensorflow cuda", "CUDA 12.3"),
         ("tensorflow=1.15 cuda=11.0 cudnn=7.6", "tensorflow cuda", "CUDA 10.0"),
-        ("tensorflow=1.15 gpu=8.6", "cuda gpu", "CUDA 11.1 to"),
-        ("tensorflow=2.21 gpu=6.1 cudnn=9.11", "cudnn gpu", "to 9.10"),
-        ("tensorflow=2.21 gpu=6.1 cuda=13.0", "cuda gpu", "8.0 to 12.9"),
-        ("tensorflow=2.15 gpu=12.0", "cudnn gpu", "cuDNN 9.7"),
-        ("tensorflow=2.15 cudnn=8.6", "cudnn cuda", "cuDNN 8.8 to"),
-        ("tensorflow=2.15 driver=470.256.02", "cuda driver", "driver 535.54.03 or later"),
-        ("tensorflow=0.10 cuda=8.0 driver=367.35", "cuda driver", "driver 367.48 or later"),
+        ("tensorflow=1.15 gpu=8.6", "cuda gpu", "TensorFlow 2.4 is the nearest"),
+        ("tensorflow=1.12 gpu=7.5", "cuda gpu", "CUDA 10.0"),
+        ("tensorflow=2.21 gpu=6.1 cudnn=9.11", "cudnn gpu", "cuDNN 9.10"),
+        ("tensorflow=2.22 gpu=6.1 cuda=13.0", "cuda gpu", "CUDA 12.9"),
+        ("tensorflow=2.15 gpu=12.0", "cudnn gpu", "TensorFlow 2.19 is the nearest"),
+        ("tensorflow=2.15 cudnn=8.6", "cudnn cuda", "cuDNN 8.9"),
+        ("tensorflow=2.15 driver=470.256.02", "cuda driver", "driver 535.54.03, or CUDA 11.8"),
+        ("tensorflow=0.10 cuda=8.0 driver=367.35", "cuda driver", "driver 367.48"),
         ("tensorflow=1.11 bazel=7.4.1", "tensorflow bazel", "Bazel 0.15.0"),
-        ("tensorflow=2.21 cuda=12.0", "tensorflow cuda", "CUDA 12.1"),
-        ("tensorflow=2.21 gpu=6.1 driver=595", "driver gpu", "367 to 580"),
+        ("tensorflow=2.21 gpu=6.1 driver=595", "driver gpu", "driver 555.42.02"),
+        ("route=tools gpu=8.9 driver=470", "driver gpu", "driver 520"),
         ("tensorflow=2.15 python=3.12", "tensorflow python", "TensorFlow 2.16 is the nearest"),
         ("tensorflow=2.15 cuda=12.7", "cuda data", "12.8"),
         ("tensorflow=2.17 gpu=5.2 route=wheel", "tensorflow gpu", "TensorFlow 2.16 is the nearest"),
         ("tensorflow=2.20 gpu=12.0 route=wheel", "tensorflow gpu", "`source` playbook"),
         ("tensorflow=1.7 cuda=9.2 route=wheel", "tensorflow cuda", "CUDA 9.0"),
         ("tensorflow=1.15 python=2.7 route=wheel", "tensorflow python", "TensorFlow 1.15.0"),
+        ("tensorflow=1.15.0 python=3.4 route=wheel", "tensorflow python", "TensorFlow 1.14 is"),
+        # What the real trees fail with.
+        ("tensorflow=2.20 cuda=12.9", "tensorflow cuda", "TensorFlow 2.21 is the nearest"),
+        ("tensorflow=2.21 cuda=13.0", "tensorflow cuda", "TensorFlow 2.22 is the nearest"),
+        ("tensorflow=2.7 cuda=11.5", "tensorflow cuda", "TensorFlow 2.8 is the nearest"),
+        ("tensorflow=2.9 cuda=11.7", "tensorflow cuda", "TensorFlow 2.10 is the nearest"),
+        ("tensorflow=2.1 cuda=10.2", "tensorflow cuda", "TensorFlow 2.2 is the nearest"),
+        ("tensorflow=1.13 cuda=10.1", "tensorflow cuda", "TensorFlow 1.14 is the nearest"),
+        ("tensorflow=2.0.0a0 cuda=10.1", "tensorflow cuda", "CUDA 10.0"),
+        ("tensorflow=2.21 cuda=12.0", "tensorflow cuda", "CUDA 12.5"),
+        ("tensorflow=2.18 cuda=12.6.3", "tensorflow cuda", "TensorFlow 2.19 is the nearest"),
+        ("tensorflow=2.19 cudnn=9.8", "tensorflow cudnn", "TensorFlow 2.20 is the nearest"),
+        ("tensorflow=2.18 gpu=12.0", "tensorflow gpu", "TensorFlow 2.19 is the nearest"),
+        ("tensorflow=1.7 cudnn=7.6 route=wheel", "tensorflow cudnn", "cuDNN 7.0"),
+        ("tensorflow=1.15 gcc=13 use_gpu=no", "tensorflow gcc", "gcc 12"),
+        ("tensorflow=2.21 gcc=14 names_compiler=yes", "cuda gcc", "gcc 13"),
+        ("tensorflow=2.21 gcc=15 cuda=12.8 installs_cuda=yes", "cuda gcc", "gcc 14"),
+        ("tensorflow=2.14 clang=17", "tensorflow clang", "Clang 16"),
+        ("tensorflow=2.20 clang=18 gpu=12.0", "clang gpu", "Clang 20"),
+        ("tensorflow=2.15 clang=17 route=wheel", "cuda clang", "Clang 16"),
+        ("tensorflow=2.8 gpu=8.9 names_capabilities=yes", "cuda gpu", "capability 8.6 alone"),
+        # No one change is enough.
+        ("tensorflow=2.20 cuda=12.9 cudnn=9.10", "tensorflow cuda", "CUDA 12.5 with cuDNN 9.3"),
+        ("tensorflow=2.21 gpu=3.7,12.0", "cuda gpu", "capability 12.0 alone"),
+        ("tensorflow=2.21 gpu=2.0", "cuda gpu", "the CPU alone"),
         ("tensorflow=9.1", "tensorflow data", "Pin python, bazel, cuda, cudnn"),
     ],
 )
@@ -107,10 +151,14 @@ def test_conflicts(asked, between, way_out):
 
 @pytest.mark.parametrize(
     ("machine", "between"),
-    [(HostToolchain(has_avx=False), "cpu"), (HostToolchain(glibc="2.23"), "glibc")],
+    [
+        (HostToolchain(has_avx=False), "cpu"),
+        (HostToolchain(architecture="aarch64"), "cpu"),
+        (HostToolchain(glibc="2.12"), "glibc"),
+    ],
 )
 def test_a_wheel_must_suit_the_machine(machine, between):
-    [conflict] = ask("tensorflow=2.21 route=wheel", machine=machine).conflicts
+    [conflict] = ask("tensorflow=2.9 route=wheel", machine=machine).conflicts
     assert conflict.between == ("tensorflow", between)
 
 
@@ -176,6 +224,39 @@ def test_the_hosts_own_python_and_gcc_are_preferred_where_they_fit():
     assert (old.python, old.gcc) == ("3.7", "7")
 
 
+def test_a_gpu_that_older_code_serves_must_compute_too():
+    ada = Gpu(address="3", device="2684")
+    assert ask("tensorflow=2.8 gpu=8.6,8.9").stack.left_out([AMPERE, ada]) == []
+
+
+@pytest.mark.parametrize(
+    ("asked", "gcc", "glibc", "chosen", "needs_older_headers"),
+    [
+        ("tensorflow=2.14 use_gpu=no", "13.3.0", "2.39", "12", False),
+        ("tensorflow=2.18", "11.4.0", "2.35", "11.4.0", False),
+        ("tensorflow=2.18", "13.3.0", "2.39", "13.3.0", False),
+        ("tensorflow=2.18", "13.3.0", "2.41", "13", True),
+        ("tensorflow=2.18 use_gpu=no", "14.2.0", "2.41", "14.2.0", False),
+        ("tensorflow=2.18 use_gpu=no", "15.2.0", "2.43", "14", False),
+        ("tensorflow=2.21", "15.2.0", "2.43", None, False),
+        ("tensorflow=2.21 names_compiler=yes", "15.2.0", "2.43", "13", True),
+        ("tensorflow=2.22 cuda=13.0 names_compiler=yes", "14.2.0", "2.41", "14.2.0", False),
+    ],
+)
+def test_which_gcc_builds(asked, gcc, glibc, chosen, needs_older_headers):
+    answer = ask(asked, machine=HostToolchain(gcc=gcc, glibc=glibc))
+    assert not answer.conflicts
+    assert (answer.stack.gcc, answer.stack.needs_older_headers) == (chosen, needs_older_headers)
+
+
+def test_a_users_entry_states_other_limits():
+    asked = "tensorflow=2.20 cuda=12.9"
+    entry = {"version": "2.20", "cuda_max": "12.9"}
+    [conflict] = ask(asked, entries=[entry]).conflicts
+    assert "cannot download CUDA 12.9" in conflict.problem
+    assert not ask(asked, entries=[entry | {"cuda_downloads": ["12.9.1"]}]).conflicts
+
+
 def test_an_unquoted_version_keeps_its_spelling():
     request = Request(tensorflow=SourceFloat.of(2.1, "2.10"), python=SourceFloat.of(3.1, "3.10"))
     stack = resolve(request).stack
@@ -228,6 +309,14 @@ def test_tags():
 )
 def test_bazel_is_given_the_full_version_to_download(tool, wanted, full):
     assert find_release("2.21").download_of(tool, wanted) == full
+
+
+def test_each_release_has_its_own_downloads():
+    newest = [
+        find_release(version).download_of("cuda", "12.8") for version in ("2.18", "2.19", "2.20")
+    ]
+    assert newest == [None, "12.8.0", "12.8.1"]
+    assert find_release("2.22").download_of("cuda", "13.3") == "13.3.0"
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ class Chip(Record):
     cuda_first: str | None = None
     cuda_last: str | None = None
     cudnn_last: str | None = None
+    clang_first: str | None = None
 
     def __str__(self) -> str:
         return f"{self.generation} {self.capability}"
@@ -117,6 +118,7 @@ def identify(device: str) -> Chip | None:
     return None
 
 
+@cache
 def with_capability(capability: str) -> Chip | None:
     return next((chip for chip in chips() if chip.capability == capability), None)
 

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
-import yaml
 from pydantic import model_validator
 
 from tfprov.gpu.releases.gpus import Record
+from tfprov.gpu.releases.tables import data_file
 from tfprov.gpu.releases.versions import below, major, matches, parts, series
 
 CUDNN_REDIST = "https://developer.download.nvidia.com/compute/cudnn/redist"
@@ -39,15 +37,14 @@ class Source(Record):
         return {"src": value} if isinstance(value, str) else value
 
 
-@cache
 def _data() -> Any:
-    text = files(__package__).joinpath("data", "installers.yml").read_text()
-    return yaml.load(text, yaml.CSafeLoader)
+    return data_file("installers.yml")
 
 
 def runfiles(cuda: str) -> list[Source]:
     """Return a toolkit's installer and then its patches, or nothing for an unknown toolkit."""
-    return [Source(**entry) for entry in _data()["runfiles"].get(series(cuda), ())]
+    known = _data()["runfiles"]
+    return [Source(**entry) for entry in known.get(cuda) or known.get(series(cuda), ())]
 
 
 def runfile_options(cuda: str, prefix: str, is_patch: bool) -> list[str]:
@@ -150,9 +147,10 @@ def _build_fits(build: str, cuda: str) -> bool:
     return matches(build, cuda if below(cuda, "11.0") else major(cuda))
 
 
-def bazel_url(version: str, method: str) -> str:
+def bazel_url(version: str, method: str, machine: str = "x86_64") -> str:
+    """`machine` is as `uname -m` prints it. Only the binary comes for Arm."""
     names = {
-        "binary": f"bazel-{version}-linux-x86_64",
+        "binary": f"bazel-{version}-linux-{'arm64' if machine == 'aarch64' else machine}",
         "installer": f"bazel-{version}-installer-linux-x86_64.sh",
         "deb": f"bazel_{version}-linux-x86_64.deb",
         "bootstrap": f"bazel-{version}-dist.zip",

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tfprov.gpu.releases.gpus import with_capability
-from tfprov.gpu.releases.model import Conflict, Request, Stack
+from tfprov.gpu.releases.model import NAMES, Conflict, Request, Stack
 from tfprov.gpu.releases.tables import (
     CudaRelease,
     CudnnRelease,
     Release,
-    cudnns,
     find_cudnn,
     find_toolkit,
     is_capability,
@@ -21,8 +20,6 @@ Findings = Iterator[Conflict | str]
 """Conflicts, and notes on what is merely untested."""
 
 Range = tuple[str | None, str | None]
-NAMES = {"bazel": "Bazel", "cuda": "CUDA", "cudnn": "cuDNN", "gcc": "gcc", "clang": "Clang"}
-BUILD_INSTEAD = "Build it with the `source` playbook"
 
 
 def accepted(release: Release | None, tool: str, request: Request) -> Range:
@@ -75,6 +72,8 @@ class Limits:
                 yield from self._wheel(self.release)
             elif self.stack.source and self.request.use_gpu and self.release.downloads_cuda:
                 yield from self._downloads(self.release)
+        if self.request.clang:
+            yield from self._clang(self.request.clang)
         if self.stack.cuda and self.request.has_cuda:
             yield from self._cuda(self.stack.cuda)
             if self.stack.cudnn:
@@ -100,25 +99,46 @@ class Limits:
         for gpu in self._real_gpus:
             if not within(gpu, None, newest):
                 problem = f"{self._name} can be built for capabilities up to {newest}, not {gpu}"
-                yield _conflict("tensorflow", "gpu", problem, "Use a later TensorFlow")
+                yield _conflict("tensorflow", "gpu", problem)
         for gpu in self.request.gpus:
             if not is_capability(gpu):
                 problem = f"No GPU has compute capability {gpu}, so no CUDA compiles for it"
-                yield _conflict("gpu", "cuda", problem, "`tfprov doctor` shows each host's GPU")
+                advice = "`tfprov doctor` shows each host's GPU"
+                yield Conflict(between=("gpu", "cuda"), problem=problem, fix=advice)
             elif driver and (chip := with_capability(gpu)):
                 low, high = (
                     str(end) if end else None for end in (chip.branch_first, chip.branch_last)
                 )
                 if not within(driver, low, high):
-                    problem = f"Driver {driver} cannot run a GPU of capability {gpu}"
-                    yield _conflict("driver", "gpu", problem, f"Use driver {span(low, high)}")
+                    problem = (
+                        f"A GPU of capability {gpu} needs driver {span(low, high)}, not {driver}"
+                    )
+                    yield _conflict("driver", "gpu", problem)
 
     def _python(self, release: Release) -> Findings:
         python = series(self.stack.python or "")
         if python not in release.python and self.request.route != "file":
-            problem = f"{self._name} does not run on Python {python}"
-            yield _conflict(
-                "tensorflow", "python", problem, f"Use Python {_either(release.python)}"
+            usable = _either(release.python)
+            problem = f"{self._name} does not run on Python {python}, only on {usable}"
+            yield _conflict("tensorflow", "python", problem)
+
+    def _clang(self, clang: str) -> Findings:
+        stack, release = self.stack, self.release
+        if not (stack.source and release):
+            if not within(clang, None, stack.clang_max):
+                problem = f"CUDA {stack.cuda} accepts Clang up to {stack.clang_max}, not {clang}"
+                yield _conflict("cuda", "clang", problem)
+            return
+        for gpu in stack.gpus:
+            if (chip := with_capability(gpu)) and not within(
+                clang, first := chip.clang_first, None
+            ):
+                problem = f"A GPU of capability {gpu} needs Clang {first} or later, not {clang}"
+                yield _conflict("clang", "gpu", problem)
+        if release.compiler != "clang" or major(clang) != major(release.compiler_version):
+            yield (
+                f"TensorFlow {release.version} is untested with Clang {clang}:"
+                f" upstream used {NAMES[release.compiler]} {release.compiler_version}"
             )
 
     def _tools(self, release: Release) -> Findings:
@@ -136,9 +156,9 @@ class Limits:
             tested = getattr(release, tool, "")
             if version and not accepts(release, tool, version, request):
                 problem = f"{self._name} needs {name} {span(low, high)}, not {version}"
-                nearest = low if low and below(version, low) else high
-                better = nearest if tool in ("gcc", "clang") else tested
-                yield _conflict("tensorflow", tool, problem, f"Use {name} {better}")
+                if within(version, low, high):
+                    problem += ", which stands for its last update"
+                yield _conflict("tensorflow", tool, problem)
             elif version and not matches(version, tested):
                 yield (
                     f"TensorFlow {release.version} is untested with {name} {version}:"
@@ -148,35 +168,38 @@ class Limits:
     def _downloads(self, release: Release) -> Findings:
         for tool in ("cuda", "cudnn"):
             version, name = getattr(self.stack, tool), NAMES[tool]
-            if not release.download_of(tool, version):
-                known = release.downloads(tool)
-                nearest = next((full for full in known if below(version, full)), known[-1])
-                problem = f"The build of {self._name} cannot download {name} {version}"
-                fix = f"Use {name} {nearest}"
-                yield _conflict("tensorflow", tool, problem, fix)
+            if accepts(release, tool, version, self.request) and not release.download_of(
+                tool, version
+            ):
+                yield _conflict(
+                    "tensorflow",
+                    tool,
+                    f"The build of {self._name} cannot download {name} {version}",
+                )
 
     def _wheel(self, release: Release) -> Findings:
         machine, version = self.request.machine, self.stack.tensorflow or ""
         python = series(self.stack.python or "")
         if not release.gpu_package or not within(version, None, release.last_wheel):
             problem = f"The package index has no wheel of TensorFlow {version}"
-            yield _conflict("tensorflow", "wheel", problem, BUILD_INSTEAD)
+            yield _conflict("tensorflow", "wheel", problem)
             return
-        if not within(version, None, last := release.wheels_end.get(python)):
+        if not within(version, None, release.wheels_end.get(python)):
             problem = f"{self._name} has no wheel for Python {python}"
-            fix = f"Use TensorFlow {last}, or Python {release.python[-1]}"
-            yield _conflict("tensorflow", "python", problem, fix)
+            yield _conflict("tensorflow", "python", problem)
+        if machine.architecture == "aarch64" and not release.has_arm_wheel:
+            yield _conflict("tensorflow", "cpu", f"{self._name} has no wheel for aarch64")
         if release.wheel_needs_avx and not machine.has_avx:
             problem = f"{self._name} needs AVX, which this CPU lacks"
-            yield _conflict("tensorflow", "cpu", problem, BUILD_INSTEAD)
+            yield _conflict("tensorflow", "cpu", problem)
         if machine.glibc and not within(machine.glibc, release.wheel_glibc_min, None):
             problem = f"{self._name} needs glibc {release.wheel_glibc_min}, not {machine.glibc}"
-            yield _conflict("tensorflow", "glibc", problem, "Upgrade the distribution")
+            yield _conflict("tensorflow", "glibc", problem)
         low, high, native = release.wheel_gpu_min, release.wheel_gpu_max, release.wheel_gpu_native
         for gpu in self._real_gpus:
             if not within(gpu, low, high):
                 problem = f"{self._name} runs on capability {span(low, high)}, not on {gpu}"
-                yield _conflict("tensorflow", "gpu", problem, BUILD_INSTEAD)
+                yield _conflict("tensorflow", "gpu", problem)
             elif native and below(major(native), gpu):
                 yield (
                     f"{self._name} is untested on capability {gpu}: the driver has to compile"
@@ -189,29 +212,29 @@ class Limits:
             if parts(cuda) > parts(list(toolkits())[-1]):
                 yield f"CUDA {cuda} is newer than tfprov's data, so its limits go unchecked"
             else:
-                nearest = next(known for known in toolkits() if not below(known, cuda))
-                yield _conflict("cuda", "data", f"tfprov knows no CUDA {cuda}", f"Use {nearest}")
+                yield _conflict("cuda", "data", f"tfprov knows no CUDA {cuda}")
             return
         for gpu in self._real_gpus:
             if not serves(toolkit, gpu, self.request):
                 able = [
                     kit.version for kit in toolkits().values() if serves(kit, gpu, self.request)
                 ]
-                problem = f"CUDA {cuda} does not support GPUs of capability {gpu}"
-                fix = (
-                    f"That GPU needs CUDA {span(able[0], able[-1]) if able else 'of a later date'}"
+                needed = span(able[0], able[-1]) if able else "a later one"
+                problem = (
+                    f"CUDA {cuda} does not support GPUs of capability {gpu}: they need {needed}"
                 )
-                yield _conflict("cuda", "gpu", problem, fix)
+                if not any(accepts(self.release, "cuda", one, self.request) for one in able):
+                    taken = accepted(self.release, "cuda", self.request)
+                    problem += f", and {self._name} takes {span(*taken)}" if any(taken) else ""
+                yield _conflict("cuda", "gpu", problem)
         yield from self._driver(toolkit)
         yield from self._compiler(toolkit)
 
     def _driver(self, toolkit: CudaRelease) -> Findings:
         driver, floor = self.request.driver, toolkit.driver_floor or toolkit.driver_min
         if driver and below(driver, floor):
-            able = [kit for kit in toolkits().values() if not below(driver, kit.driver_min)]
             problem = f"CUDA {self.stack.cuda} needs driver {floor} or later, not {driver}"
-            fix = f"Use driver {self.stack.driver_min or floor} or later{self._or_cuda(able[::-1])}"
-            yield _conflict("cuda", "driver", problem, fix)
+            yield _conflict("cuda", "driver", problem)
         elif driver and below(driver, toolkit.driver_min) and self.stack.source:
             yield (
                 f"Driver {driver} is older than CUDA {toolkit.version}'s own {toolkit.driver_min}:"
@@ -223,35 +246,23 @@ class Limits:
         installs_nvcc = self.request.installs_cuda and self.stack.cuda_from == "host"
         nvcc_runs_gcc = installs_nvcc or not self.stack.source or self.stack.gcc_max
         if gcc and nvcc_runs_gcc and below(toolkit.gcc_max, gcc):
-            able = [kit for kit in toolkits().values() if within(gcc, None, kit.gcc_max)]
             problem = f"CUDA {cuda} accepts gcc up to {toolkit.gcc_max}, not {gcc}"
-            yield _conflict(
-                "cuda", "gcc", problem, f"Use gcc {toolkit.gcc_max}{self._or_cuda(able)}"
-            )
+            yield _conflict("cuda", "gcc", problem)
         if self.stack.source and gcc_min and below(toolkit.gcc_max, gcc_min):
-            first = next(kit for kit in toolkits().values() if within(kit.gcc_max, gcc_min, None))
             problem = (
                 f"{self._name} needs gcc {gcc_min} or later,"
                 f" and CUDA {cuda} accepts gcc up to {toolkit.gcc_max}"
             )
-            yield _conflict("tensorflow", "cuda", problem, f"Use CUDA {first.version} or later")
+            yield _conflict("tensorflow", "cuda", problem)
         glibc = self.request.machine.glibc
         if glibc and not within(glibc, toolkit.glibc_min, None):
             problem = f"CUDA {cuda} needs glibc {toolkit.glibc_min}, not {glibc}"
-            yield _conflict("cuda", "glibc", problem, "Upgrade the distribution")
-        if self.stack.needs_older_headers and self.request.names_compiler:
+            yield _conflict("cuda", "glibc", problem)
+        if self.stack.needs_older_headers and (self.request.names_compiler or self.request.clang):
             yield (
                 f"The headers of CUDA {cuda} clash with those of glibc {glibc}:"
                 " your compiler must bring older ones, as conda-forge's gcc does"
             )
-
-    def _or_cuda(self, able: list[CudaRelease]) -> str:
-        """Offer the first of these toolkits that the release and the GPUs accept."""
-        for toolkit in able:
-            runs = all(serves(toolkit, gpu, self.request) for gpu in self._real_gpus)
-            if runs and within(toolkit.version, *accepted(self.release, "cuda", self.request)):
-                return f", or CUDA {toolkit.version}"
-        return ""
 
     def _cudnn(self, cudnn: str, cuda: str) -> Findings:
         run = find_cudnn(cudnn)
@@ -259,26 +270,18 @@ class Limits:
             yield f"cuDNN {cudnn} is not in tfprov's data, so its limits go unchecked"
             return
         if find_toolkit(cuda) and not within(cuda, run.cuda_min, run.cuda_max):
-            able = [other for other in cudnns() if within(cuda, other.cuda_min, other.cuda_max)]
             problem = f"cuDNN {cudnn} is for CUDA {span(run.cuda_min, run.cuda_max)}, not {cuda}"
-            fix = f"That CUDA needs cuDNN {span(able[0].version, able[-1].offer)}"
-            yield _conflict("cudnn", "cuda", problem, fix)
+            yield _conflict("cudnn", "cuda", problem)
         for gpu in self._real_gpus:
             if not serves(run, gpu, self.request):
-                able = [other for other in cudnns() if serves(other, gpu, self.request)]
                 problem = (
                     f"cuDNN {cudnn} supports capability {span(run.gpu_min, run.gpu_max)}, not {gpu}"
                 )
-                fix = (
-                    f"That GPU needs cuDNN {span(able[0].version, able[-1].offer)}"
-                    if able
-                    else "No known cuDNN supports that GPU"
-                )
-                yield _conflict("cudnn", "gpu", problem, fix)
+                yield _conflict("cudnn", "gpu", problem)
 
 
-def _conflict(one: str, other: str, problem: str, fix: str) -> Conflict:
-    return Conflict(between=(one, other), problem=problem, fix=fix)
+def _conflict(one: str, other: str, problem: str) -> Conflict:
+    return Conflict(between=(one, other), problem=problem)
 
 
 def _either(versions: tuple[str, ...]) -> str:

@@ -7,10 +7,22 @@ from typing import Annotated, Any, Literal
 from packaging.version import InvalidVersion, Version
 from pydantic import AfterValidator, BeforeValidator
 
+from tfprov.gpu.releases.cards import capability_of
 from tfprov.gpu.releases.gpus import Gpu, Record
 from tfprov.gpu.releases.tables import Number
-from tfprov.gpu.releases.versions import below
+from tfprov.gpu.releases.versions import below, parts
 from tfprov.values import as_text
+
+NAMES = {
+    "tensorflow": "TensorFlow",
+    "python": "Python",
+    "bazel": "Bazel",
+    "cuda": "CUDA",
+    "cudnn": "cuDNN",
+    "gcc": "gcc",
+    "clang": "Clang",
+    "driver": "driver",
+}
 
 
 def _dotted(text: str) -> str:
@@ -33,14 +45,8 @@ def _release(text: str) -> str:
     return _with_minor(text)
 
 
-def _capability(value: object) -> str:
-    match = re.fullmatch(r"(?:sm_|compute_)?(\d{1,2}?)\.?(\d)", text := as_text(value), re.ASCII)
-    if not match:
-        raise ValueError(f"{text!r} is not a compute capability such as 8.6")
-    return f"{match[1]}.{match[2]}"
-
-
-Capability = Annotated[str, BeforeValidator(_capability)]
+Capability = Annotated[str, BeforeValidator(lambda value: capability_of(as_text(value)))]
+"""Given as a number, or as a card's name."""
 Dotted = Annotated[Number, AfterValidator(_dotted)]
 Minor = Annotated[Dotted, AfterValidator(_with_minor)]
 
@@ -53,6 +59,8 @@ class HostToolchain(Record):
     gcc: str | None = None
     glibc: str | None = None
     has_avx: bool = True
+    architecture: str | None = None
+    """As `uname -m` prints it."""
 
 
 class Request(Record):
@@ -74,6 +82,8 @@ class Request(Record):
     """How TensorFlow arrives: prebuilt, as the user's own wheel, built here, or not at all."""
     names_compiler: bool = False
     """Whether the user names the build's compiler, so that Bazel downloads none."""
+    names_capabilities: bool = False
+    """Whether a build must be for just these `gpus`, and not for others that run on them."""
     installs_cuda: bool = False
     """Whether the host gets a toolkit if TensorFlow needs one, and so a gcc for its nvcc."""
     machine: HostToolchain = HostToolchain()
@@ -99,6 +109,7 @@ class Stack(Record):
     whose compiler Bazel downloads."""
     gcc_min: str | None = None
     gcc_max: str | None = None
+    clang: str | None = None
     clang_min: str | None = None
     clang_max: str | None = None
     needs_older_headers: bool = False
@@ -137,15 +148,47 @@ class Stack(Record):
         return [card for card in known if all(below(known[card], gpu) for gpu in self.gpus)]
 
 
+class WayOut(Record):
+    """A change to a request, after which it has no conflict."""
+
+    changes: Mapping[str, Any]
+    """Fields of the `Request`, with their new values."""
+
+    @property
+    def is_another_release(self) -> bool:
+        """Whether that is all, and not another patch of the same one."""
+        return len(self.changes) == 1 and len(parts(self.changes.get("tensorflow", ""))) == 2
+
+    def __str__(self) -> str:
+        first, *rest = (_in_words(name, value) for name, value in self.changes.items())
+        return f"{first} with {' and '.join(rest)}" if rest else first
+
+
+def _in_words(name: str, value: Any) -> str:
+    if name == "route":
+        return "a build by the `source` playbook"
+    if name == "use_gpu":
+        return "the CPU alone"
+    if name == "gpus":
+        return f"capability {' and '.join(value)} alone"
+    return f"{NAMES[name]} {value}" if value else f"no pin for {NAMES[name]}"
+
+
 class Conflict(Record):
     """Two parts that cannot work together."""
 
     between: tuple[str, str]
     problem: str
-    fix: str
+    ways_out: tuple[WayOut, ...] = ()
+    """Each ends the request's other conflicts too."""
+    fix: str = ""
+    """Those in words, after any advice that is no change of versions."""
 
-    def __str__(self) -> str:
-        return f"{self.problem}. {self.fix}."
+
+def conflict_lines(conflicts: Sequence[Conflict]) -> tuple[list[str], list[str]]:
+    """Return the problems, and then the fixes, which conflicts share, each once."""
+    fixes = dict.fromkeys(conflict.fix for conflict in conflicts if conflict.fix)
+    return [f"{conflict.problem}." for conflict in conflicts], [f"{fix}." for fix in fixes]
 
 
 class Resolution(Record):

@@ -101,7 +101,7 @@ class Release(Record):
     last_wheel: Number | None = None
     """The last patch with wheels, if that is not `last`."""
     wheels_end: Mapping[Number, Number] = {}
-    """The Pythons whose wheels stop early, each with its last patch."""
+    """The Pythons whose wheels stop early, each with the last version that has one."""
     wheel_gpu_min: Number | None = None
     wheel_gpu_native: Number | None = None
     """The newest capability that the wheel was compiled for. Later majors compile at start-up."""
@@ -110,6 +110,7 @@ class Release(Record):
     """Whether the wheel loads the libraries of later toolkits of the same major."""
     wheel_glibc_min: Number | None = None
     wheel_needs_avx: bool = False
+    has_arm_wheel: bool = False
 
     @property
     def tag(self) -> str:
@@ -173,19 +174,20 @@ class CudnnRelease(Record):
     gpu_max: str
 
 
+_parsed = cache(Version)
 NOT_INHERITED = {"version", "last", "tag_prefix", "last_wheel", "wheels_end"}
 SourceMapping = Iterable[Mapping[str, Any]]
 
 
 @cache
-def _data(name: str) -> Any:
+def data_file(name: str) -> Any:
     return yaml.load(files(__package__).joinpath("data", name).read_text(), yaml.CSafeLoader)
 
 
 @cache
 def _bundled() -> tuple[Release, ...]:
     known: list[Release] = []
-    for entry in _data("tensorflow.yml"):
+    for entry in data_file("tensorflow.yml"):
         known.append(Release(**_inherited(known) | entry))
     return tuple(known)
 
@@ -196,6 +198,8 @@ def _inherited(earlier: list[Release]) -> dict[str, Any]:
 
 def releases(entries: SourceMapping = ()) -> list[Release]:
     """Return every release, oldest first. The user's entries add releases, or correct them."""
+    if not entries:
+        return list(_bundled())
     known = {Version(release.version): release for release in _bundled()}
     for entry in entries:
         version = as_text(entry.get("version", ""))
@@ -220,25 +224,25 @@ def _successor(earlier: list[Release], entry: Mapping[str, Any]) -> dict[str, An
 def find_release(version: str, entries: SourceMapping = ()) -> Release | None:
     """Return the release that a version such as 2.15, 2.15.0 or 2.0.0a0 belongs to."""
     known = releases(entries)
-    exact = [release for release in known if Version(release.version) == Version(version)]
+    exact = [release for release in known if _parsed(release.version) == _parsed(version)]
     minor = [release for release in known if release.version == series(version)]
     return next(iter(exact + minor), None)
 
 
 @cache
 def toolkits() -> Mapping[str, CudaRelease]:
-    return {entry["version"]: CudaRelease(**entry) for entry in _data("cuda.yml")["toolkits"]}
+    return {entry["version"]: CudaRelease(**entry) for entry in data_file("cuda.yml")["toolkits"]}
 
 
 @cache
 def find_toolkit(version: str) -> CudaRelease | None:
     toolkit = toolkits().get(series(version))
-    return toolkit and toolkit.model_copy(update=_data("cuda.yml")["updates"].get(version))
+    return toolkit and toolkit.model_copy(update=data_file("cuda.yml")["updates"].get(version))
 
 
 @cache
 def cudnns() -> tuple[CudnnRelease, ...]:
-    return tuple(CudnnRelease(**entry) for entry in _data("cuda.yml")["cudnn"])
+    return tuple(CudnnRelease(**entry) for entry in data_file("cuda.yml")["cudnn"])
 
 
 @cache
@@ -249,5 +253,5 @@ def find_cudnn(version: str) -> CudnnRelease | None:
 
 def is_capability(capability: str) -> bool:
     """A capability past the newest known one may well be real."""
-    known = _data("cuda.yml")["capabilities"]
+    known = data_file("cuda.yml")["capabilities"]
     return capability in known or parts(capability) > parts(known[-1])

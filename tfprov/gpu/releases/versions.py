@@ -48,5 +48,6 @@ def lowest(versions: Iterable[str | None]) -> str | None:
 def span(low: str | None, high: str | None) -> str:
     """Put a range into words."""
     if low and high:
-        return low if low == high else f"{low} to {high}"
+        end = f"{high}.x" if low.startswith(f"{high}.") else high
+        return low if low == high else f"{low} to {end}"
     return f"{low} or later" if low else f"{high} or earlier"

@@ -65,7 +65,8 @@ class StackRequest(Module):
     venv_user: Any = None
     """Its owner."""
     gpus: Any = None
-    """The compute capabilities to serve, if not the host's. An empty list means the CPU alone."""
+    """The compute capabilities or cards to serve, if not the host's. An empty list means the CPU
+    alone."""
     source_gpus: Any = None
     """The same for a source build, where it outranks `gpus`."""
     source_cuda: Any = None
@@ -130,6 +131,7 @@ class StackRequest(Module):
             "use_gpu": use_gpu,
             "route": route,
             "names_compiler": bool(self.source_compiler),
+            "names_capabilities": route == "source" and bool(context.render(self.source_gpus)),
             "installs_cuda": wanted.cuda,
             "machine": machine,
         }

@@ -1,6 +1,7 @@
 """Resolves a request for a host, and for all the hosts that share its environment."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,8 @@ from tfprov.errors import InputError, TaskFailed, first_problem
 from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.hardware.remote import gpus as remote
 from tfprov.gpu.releases.gpus import GpuSurvey
-from tfprov.gpu.releases.model import Conflict, Request, Resolution, Stack
-from tfprov.gpu.releases.resolver import resolve
+from tfprov.gpu.releases.model import Request, Resolution, Stack, conflict_lines
+from tfprov.gpu.releases.resolver import answer, resolve
 from tfprov.gpu.releases.versions import matches
 from tfprov.gpu.stack import shared_gpus
 from tfprov.gpu.stack.request import StackRequest
@@ -31,6 +32,7 @@ VARIABLES = {
     "entries": "tensorflow_releases",
 }
 """What messages call each pin."""
+GPU_VARIABLES = "wheel_gpus (for a build, tf_source_capabilities or tf_source_cuda)"
 
 
 def resolution_of(task: StackRequest, host: HostView, context: Context) -> Resolution:
@@ -38,22 +40,22 @@ def resolution_of(task: StackRequest, host: HostView, context: Context) -> Resol
     try:
         request = task.for_resolver(host, context)
         resolution = _resolved(context, request)
-        if not resolution.conflicts:
-            resolution = _for_all_sharers(task, host, context, request, resolution)
+        if resolution.conflicts:
+            raise _refusal(context, request)
+        return _for_all_sharers(task, host, context, request, resolution)
     except ValidationError as error:
         problem = first_problem(error, lambda field: VARIABLES.get(field, "the list of GPUs"))
         raise TaskFailed(problem) from None
     except InputError as error:
         raise TaskFailed(str(error)) from None
-    if resolution.conflicts:
-        raise _refusal(resolution.conflicts)
-    return resolution
 
 
-def _resolved(context: Context, fields: dict[str, Any]) -> Resolution:
+def _resolved(
+    context: Context, fields: dict[str, Any], how: Callable[[Request], Resolution] = answer
+) -> Resolution:
     request = Request(**fields)
-    key = (resolve, json.dumps(request.model_dump(), default=as_text))
-    return context.shared(key, lambda: resolve(request))
+    key = (how, json.dumps(request.model_dump(), default=as_text))
+    return context.shared(key, lambda: how(request))
 
 
 def _for_all_sharers(
@@ -74,9 +76,10 @@ def _for_all_sharers(
     this = Sharer(venv.folder.machine, task.gpus_to_serve(context, cards), False)
     for served in (sharers, [sharer for sharer in sharers if not sharer.is_bystander]):
         gpus, wide = shared_gpus.union([this, *served]), own
+        # The driver has only this host's GPUs to serve.
+        for_all = request | {"gpus": gpus, "use_gpu": True, "driver": None}
         if gpus != shared_gpus.union([this]):
-            # The driver has only this host's GPUs to serve.
-            wide = _resolved(context, request | {"gpus": gpus, "use_gpu": True, "driver": None})
+            wide = _resolved(context, for_all)
             stack = wide.stack.model_copy(update={"driver_min": own.stack.driver_min})
             wide = wide.model_copy(update={"stack": stack})
         if not wide.conflicts:
@@ -84,7 +87,8 @@ def _for_all_sharers(
             return wide
     names = ", ".join(sorted({sharer.machine for sharer in served}))
     raise _refusal(
-        wide.conflicts,
+        context,
+        for_all,
         f"{venv.path} is shared, and cannot serve the GPUs of all of {names}."
         " Give some of them another venv_path, or name the GPUs to serve in wheel_gpus.",
     )
@@ -120,8 +124,12 @@ def _wish(task: StackRequest, context: Context, name: str) -> shared_gpus.Wish:
     return venv.folder, task.gpus_to_serve(theirs, cards)
 
 
-def _refusal(conflicts: tuple[Conflict, ...], *preface: str) -> TaskFailed:
-    sides = dict.fromkeys(side for conflict in conflicts for side in conflict.between)
-    variables = ", ".join(VARIABLES[side] for side in sides if side in VARIABLES)
-    lines = [*preface, *map(str, conflicts), f"The variables concerned: {variables}."]
+def _refusal(context: Context, request: dict[str, Any], *preface: str) -> TaskFailed:
+    conflicts = _resolved(context, request, resolve).conflicts
+    sides = [side for conflict in conflicts for side in conflict.between]
+    sides += (name for way in conflicts[0].ways_out for name in way.changes)
+    known = VARIABLES | dict.fromkeys(("gpus", "use_gpu"), GPU_VARIABLES)
+    variables = ", ".join(dict.fromkeys(known[side] for side in sides if side in known))
+    problems, fixes = conflict_lines(conflicts)
+    lines = [*preface, *problems, *fixes, f"The variables concerned: {variables}."]
     return TaskFailed("\n".join(lines), conflicts=[each.model_dump() for each in conflicts])

@@ -15,10 +15,10 @@ generations:
   Volta: {branch_first: 384, branch_last: 580, cuda_last: "12.9", cudnn_last: "9.10", flavours: [proprietary]}
   Turing: {branch_first: 410, flavours: [proprietary, open]}
   Ampere: {branch_first: 450, flavours: [proprietary, open]}
-  Ada: {branch_first: 520, flavours: [proprietary, open]}
-  Hopper: {branch_first: 520, flavours: [proprietary, open]}
-  Blackwell: {branch_first: 570, flavours: [open]}
-  Rubin: {branch_first: 580, flavours: [open]}
+  Ada: {branch_first: 520, clang_first: "16", flavours: [proprietary, open]}
+  Hopper: {branch_first: 520, clang_first: "16", flavours: [proprietary, open]}
+  Blackwell: {branch_first: 570, clang_first: "20", flavours: [open]}
+  Rubin: {branch_first: 580, clang_first: "23", flavours: [open]}
 
 # A chip inherits its generation's limits, and may narrow them. Ids are hexadecimal and inclusive.
 # Of two entries with one capability, the first speaks for a GPU that is known by capability alone.

@@ -88,6 +88,9 @@ runfiles:
   "11.6":
     - src: https://developer.download.nvidia.com/compute/cuda/11.6.2/local_installers/cuda_11.6.2_510.47.03_linux.run
       checksum: sha256:99b7a73dcc52a52cef4c1fceb4a60c3015ac9b6404082c1677d9efdaba1d4593
+  "11.7.0":  # the last for TensorFlow 2.8 and 2.9
+    - src: https://developer.download.nvidia.com/compute/cuda/11.7.0/local_installers/cuda_11.7.0_515.43.04_linux.run
+      checksum: sha256:087fdfcbba1f79543b1f78e43a8dfdac5f6db242d042dde820e16dc185892f26
   "11.7":
     - src: https://developer.download.nvidia.com/compute/cuda/11.7.1/local_installers/cuda_11.7.1_515.65.01_linux.run
       checksum: sha256:52286a29706549b7d0feeb0e7e3eca1b15287c436a69fa880ad385b1be3e04db

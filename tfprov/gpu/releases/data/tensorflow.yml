@@ -69,7 +69,7 @@
   cuda_max: "10.1"  # the fatbinary of 10.2 refuses the --bin2c-path of NCCL's link step
 - version: "1.15"
   last: "1.15.5"
-  wheels_end: {"2.7": "1.15.0", "3.3": "1.15.0", "3.4": "1.15.0", "3.5": "1.15.4"}
+  wheels_end: {"2.7": "1.15.0", "3.3": "1.14", "3.4": "1.14", "3.5": "1.15.4"}
   compiler_version: "7.3.1"
   bazel: "0.26.1"
   bazel_max: "0.26.1"
@@ -88,7 +88,7 @@
   pins: [protobuf<3.20, numpy<1.19, h5py<3]
 - version: "2.0"
   last: "2.0.4"
-  wheels_end: {"2.7": "2.0.0", "3.3": "2.0.0", "3.4": "2.0.0", "3.5": "2.0.3"}
+  wheels_end: {"2.7": "2.0.0", "3.3": "1.14", "3.4": "1.14", "3.5": "2.0.3"}
   era: cuda_paths
   python: ["2.7", "3.3", "3.4", "3.5", "3.6", "3.7"]
   compiler_version: "7.3.1"
@@ -166,7 +166,7 @@
   cuda_min: "11.0"
   wheel_glibc_min: "2.17"
 # From here on a checkout names one Bazel. Later ones of that major are taken to be merely untested.
-- {version: "2.10", last: "2.10.1", bazel: "5.1.1", bazel_min: "5.1.1", cuda_max: "11"}
+- {version: "2.10", last: "2.10.1", bazel: "5.1.1", bazel_min: "5.1.1", cuda_max: "11", has_arm_wheel: true}
 - {version: "2.11", last: "2.11.1", wheels_end: {"3.7": "2.11.0"}, bazel: "5.3.0", bazel_min: "5.3.0"}
 - version: "2.12"
   last: "2.12.1"
