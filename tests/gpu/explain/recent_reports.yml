@@ -236,3 +236,179 @@
   cause: pytorch-extension-mismatch
   log: |
     RuntimeError: operator torchvision::nms does not exist
+- from: serengil/deepface#1155
+  cause: keras-3-incompatible
+  log: |
+    ImportError('Keras cannot be imported. Check that it is installed.')
+- from: serengil/deepface#1084
+  cause: keras-3-incompatible
+  log: |
+    ImportError: cannot import name 'LocallyConnected2D' from 'tensorflow.keras.layers' (/opt/homebrew/lib/python3.12/site-packages/keras/_tf_keras/keras/layers/__init__.py)
+- from: serengil/deepface#1135
+  cause: keras-3-incompatible
+  log: |
+    ValueError: The layer sequential has never been called and thus has no defined input.
+- from: martinpacesa/BindCraft#5
+  cause: driver-too-old-for-cuda
+  log: |
+    E1003 09:11:07.171419 1162637 cuda_dnn.cc:503] There was an error before creating cudnn handle (35): cudaErrorInsufficientDriver : CUDA driver version is insufficient for CUDA runtime version
+- from: google-deepmind/alphafold3#454
+  cause: driver-too-old-for-cuda
+  log: |
+    I0625 11:35:55.929513 22421615735936 xla_bridge.py:895] Unable to initialize backend 'tpu': INTERNAL: Failed to open libtpu.so: libtpu.so: cannot open shared object file: No such file or directory
+    E0625 11:35:56.532265 3267355 cuda_dnn.cc:502] There was an error before creating cudnn handle (500): cudaErrorSymbolNotFound : named symbol not found
+    Traceback (most recent call last):
+- from: disler/always-on-ai-assistant#2
+  cause: wheel-unsupported-platform
+  log: |
+    ERROR: Could not find a version that satisfies the requirement torch==2.5.1 (from versions: 2.0.0, 2.0.1, 2.1.0, 2.1.1, 2.1.2, 2.2.0, 2.2.1, 2.2.2)
+    ERROR: No matching distribution found for torch==2.5.1
+- from: astral-sh/uv#10843
+  cause: wheel-unsupported-platform
+  log: |
+    error: Distribution `torch==2.5.1 @ registry+https://download.pytorch.org/whl/cu124` can't be installed because it doesn't have a source distribution or wheel for the current platform
+- from: tensorflow/tensorflow#63362
+  cause: cuda-library-not-loadable
+  log: |
+    W tensorflow/compiler/tf2tensorrt/utils/py_utils.cc:38] TF-TRT Warning: Could not find TensorRT
+    I external/local_xla/xla/stream_executor/cuda/cuda_executor.cc:984] could not open file to read NUMA node: /sys/bus/pci/devices/0000:2d:00.0/numa_node
+    W tensorflow/core/common_runtime/gpu/gpu_device.cc:2251] Cannot dlopen some GPU libraries. Please make sure the missing libraries mentioned above are installed properly if you would like to use GPU.
+- from: NVIDIA/cuda-repo-management#26
+  cause: apt-index-out-of-date
+  log: |
+    2.397 E: Failed to fetch https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2204/x86_64/Packages.gz  File has unexpected size (1852870 != 1850507). Mirror sync in progress?
+- from: ika-rwth-aachen/docker-ros-ml-images#27
+  cause: apt-index-out-of-date
+  log: |
+    File has unexpected size (745228 != 742938). Mirror sync in progress?
+- from: Nerogar/OneTrainer#981
+  cause: driver-too-old-for-cuda
+  log: |
+    nvidia-container-cli: requirement error: unsatisfied condition: cuda>=12.8, please update your driver to a newer version, or use an earlier cuda container: unknown
+- from: immich-app/immich#8097
+  cause: no-kernel-image-for-gpu
+  log: |
+    CUDA error cudaErrorNoKernelImageForDevice
+- from: facefusion/facefusion#294
+  cause: cuda-library-not-loadable
+  log: |
+    [ONNXRuntimeError] : 1 : FAIL : LoadLibrary failed with error 126 "" when trying to load "C:\Python310\lib\site-packages\onnxruntime\capi\onnxruntime_providers_cuda.dll"
+    onnxruntime::python::CreateExecutionProviderInstance CUDA_PATH is set but CUDA wasn't able to be loaded. Please install the correct version of CUDA and cuDNN
+- from: facefusion/facefusion#469
+  cause: cuda-library-not-loadable
+  log: |
+    onnxruntime::python::CreateExecutionProviderInstance CUDA_PATH is set but CUDA wasn't  able to be loaded
+- from: digitalsamba/claude-code-video-toolkit#70
+  cause: numpy-abi-mismatch
+  log: |
+    RuntimeError: Numpy is not available
+- from: Kaouthia/ComfyUI-Docker#9
+  cause: container-toolkit-missing
+  log: |
+    Error response from daemon: unknown or invalid runtime name: nvidia
+- from: jianchang512/ChatTTS-ui#212
+  cause: container-toolkit-missing
+  log: |
+    Error response from daemon: could not select device driver "nvidia" with capabilities: [[gpu]]
+- from: infiniflow/ragflow#9573
+  cause: container-toolkit-missing
+  log: |
+    Error response from daemon: could not select device driver "nvidia" with capabilities: [[gpu]]
+- from: NixOS/nixos-hardware#1828
+  cause: gpu-needs-legacy-driver
+  log: |
+    kernel: NVRM: The NVIDIA NVIDIA GeForce GTX 1050 GPU installed in this system>
+            NVRM:  supported through the NVIDIA 580.xx Legacy drivers. Please
+- from: tensorflow/tensorflow#78613
+  cause: clang-too-new
+  log: |
+    Compiling upb/upb.c failed; defining a type within 'offsetof' is a Clang extension.
+- from: imagegenius/docker-immich#337
+  cause: null
+  log: |
+    ImportError: /config/machine-learning/cuda/.venv/lib/python3.11/site-packages/cv2/../opencv_python_headless.libs/libvpx-e947aa05.so.8.0.1: file too short
+- from: m-bain/whisperX#866
+  cause: null
+  log: |
+    Model was trained with torch 1.10.0+cu102, yours is 2.3.1+cu121. Bad things might happen unless you revert torch to 1.x.
+    Traceback (most recent call last):
+- from: google-deepmind/alphafold3#341
+  cause: null
+  log: |
+    jaxlib.xla_extension.XlaRuntimeError: INTERNAL: the function failed to launch on the GPU
+- from: google-deepmind/alphafold3#141
+  cause: null
+  log: |
+    E external/xla/xla/stream_executor/cuda/cuda_driver.cc:152] failed call to cuInit: INTERNAL: CUDA error: Failed call to cuInit: CUDA_ERROR_NO_DEVICE: no CUDA-capable device is detected
+- from: google-deepmind/alphafold#1063
+  cause: null
+  log: |
+    RuntimeError: jaxlib version 0.4.33 is newer than and incompatible with jax version 0.4.26. Please update your jax and/or jaxlib packages.
+- from: google-deepmind/alphafold3#538
+  cause: null
+  log: |
+    I1015 18:52:48.803117 47138917599424 xla_bridge.py:895] Unable to initialize backend 'rocm': module 'jaxlib.xla_extension' has no attribute 'GpuAllocatorConfig'
+    W external/xla/xla/service/gpu/nvptx_compiler.cc:930] The NVIDIA driver's CUDA version is 12.4 which is older than the PTX compiler version 12.6.77. Because the driver is older than the PTX compiler version, XLA is disabling parallel compilation, which may slow down compilation. You should update your NVIDIA driver or use the NVIDIA-provided CUDA forward compatibility packages.
+- from: martinpacesa/BindCraft#122
+  cause: null
+  log: |
+    W external/xla/xla/service/gpu/ir_emitter_unnested.cc:1171] Unable to parse backend config for custom call: Could not convert JSON string to proto: Expected : between key:value pair.
+- from: martinpacesa/BindCraft#207
+  cause: null
+  log: |
+    F external/xla/xla/service/gpu/nvptx_compiler.cc:607] ptxas returned an error during compilation of ptx to sass: 'INTERNAL: ptxas exited with non-zero error code 132, output: '  If the error message indicates that a file could not be written, please verify that sufficient filesystem space is provided.
+    Thread 125 "python" received signal SIGABRT, Aborted.
+- from: NVIDIA/libnvidia-container#241
+  cause: null
+  log: |
+    [h264_nvenc @ 0x561522fa7240] Failed locking bitstream buffer: invalid param (8):
+    '/usr/lib/plexmediaserver/Plex Transcoder' exit code for process 1386 is -9 (signal: Killed)
+- from: index-tts/index-tts#541
+  cause: null
+  log: |
+    x Failed to download `torch==2.8.0+cu128`
+    |-> Failed to read from the distribution cache
+- from: unslothai/unsloth#1313
+  cause: null
+  log: |
+    ImportError: cannot import name 'Replicate' from 'torch.distributed.tensor'
+- from: unslothai/unsloth#3293
+  cause: null
+  log: |
+    ERROR 09-10 06:37:31 [fa_utils.py:57] Cannot use FA version 2 is not supported due to FA2 is only supported on devices with compute capability >= 8
+    IndexError                                Traceback (most recent call last)
+- from: bghira/SimpleTuner#1888
+  cause: null
+  log: |
+    [ERROR] (id=training-images) Error while computing latents: CUDA driver initialization failed, you might not have a CUDA gpu.
+- from: pytorch/xla#9569
+  cause: null
+  log: |
+    WARNING:root:Defaulting to PJRT_DEVICE=CPU
+    WARNING:root:You are trying to use a feature that requires jax/pallas.You can install Jax/Pallas via pip install torch_xla[pallas]
+- from: SWivid/F5-TTS#728
+  cause: null
+  log: |
+    E0125 00:51:54.603000 129926476711744 torch/distributed/elastic/multiprocessing/api.py:826] failed (exitcode: -6) local_rank: 1 (pid: 28773)
+- from: mmartial/ComfyUI-Nvidia-Docker#38
+  cause: null
+  log: |
+    nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified
+- from: open-mmlab/mmcv#3171
+  cause: null
+  log: |
+    module ‘pkgutil‘ has no attribute ‘ImpImporter‘. Did you mean: ‘zipimporter‘?
+- from: purohit10saurabh/mamba-ssm-macos#8
+  cause: null
+  log: |
+    error: subprocess-exited-with-error
+    UserWarning: Failed to initialize NumPy: No module named 'numpy'
+- from: sciguy14/Remote-Wake-Sleep-On-LAN-Server#69
+  cause: null
+  log: |
+    E: Package 'php7.4' has no installation candidate
+    E: Unable to locate package php7.4-curl
+- from: rdyro/torch2jax#12
+  cause: null
+  log: |
+    RuntimeError: Expected all tensors to be on the same device, but found at least two devices, cuda:1 and cpu:0!

@@ -71,7 +71,7 @@ causes:
     over_after: build-succeeded
     signs:
       - {says: Werror Wgnu offsetof extensions, line: 'error:'}
-      - error defining a type within offsetof
+      - {says: defining a type within offsetof, not_line: 'warning'}
       - {says: Werror Wc extensions, line: 'upb.*error:'}
       - {says: error a template argument list is expected after a name prefixed by the template keyword, with: [bazel]}
       - {says: Werror Wdeprecated builtins, line: 'error:', with: [bazel], weak: true}

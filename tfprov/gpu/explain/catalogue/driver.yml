@@ -245,7 +245,7 @@ causes:
       - Unable to determine the device handle for GPU ... Unknown Error
 
   - id: cuda-broken-after-suspend
-    summary: CUDA cannot start, and gives no reason. Most often the machine has been suspended.
+    summary: CUDA cannot start, and gives no reason. A suspend often does this, but so can other faults.
     fix: >-
       Stop the GPU's jobs and reload the module (`sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm`), or
       reboot. If that does not help, `tfprov doctor` examines the host.

@@ -179,7 +179,7 @@ causes:
       - {says: Could not locate function|class, line: '(function .m[sa]e|class .(Functional|Sequential|TFOpLambda|SlicingOpLambda)).'}
       - {says: module keras ... has no attribute, line: 'module .keras\.(_tf_keras|api|src)\b'}
       - {says: No module named keras|tensorflow, line: 'keras\.(src\.engine|layers\.experimental|__internal__)'}
-      - {says: cannot import name ... from keras, line: '(ImageDataGenerator|experimental|ops|__version__). from .(tensorflow\.)?keras|keras[\\/](_tf_keras|api)[\\/]', weak: true}
+      - {says: cannot import name ... keras, line: '(ImageDataGenerator|experimental|ops|__version__). from .(tensorflow\.)?keras|keras[\\/](_tf_keras|api)[\\/]', weak: true}
       - {says: No module named keras preprocessing text, weak: true}
       - {says: has never been called and thus has no defined, weak: true}
       - {says: Unknown dtype policy DTypePolicy, with: [keras]}

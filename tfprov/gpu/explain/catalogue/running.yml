@@ -91,6 +91,7 @@ causes:
       - {says: Failed to load library libonnxruntime providers cuda so with error, line: *cuda_library}
       - {says: Failed to load|open libnvrtc|libcudart|libcublas|libcudnn, not_line: 'warn'}
       - {says: cudaGetErrorName|cudaGetErrorString symbol not found, weak: true}
+      - CUDA PATH is set but CUDA wasn't able to be loaded
       - {says: DNN library is not found, weak: true}
       - {says: Invalid handle Cannot load symbol, line: 'symbol cu(dnn|blas)', weak: true}
       - {says: CUDNN STATUS SUBLIBRARY LOADING FAILED, weak: true}
@@ -152,6 +153,7 @@ causes:
       # A newer libcuda, from a container or from an update that awaits its reboot, over an older module.
       - {says: forward compatibility was attempted on non supported HW, weak: true}
       - {says: CUDA ERROR COMPAT NOT SUPPORTED ON DEVICE, weak: true}
+      - {says: before creating cudnn handle cudaErrorSymbolNotFound, weak: true}
       - cudaErrorUnsupportedPtxVersion|cudaErrorCallRequiresNewerDriver
 
   - id: no-kernel-image-for-gpu
@@ -179,8 +181,9 @@ causes:
   - id: libdevice-not-found
     summary: XLA cannot find CUDA's libdevice.
     fix: >-
-      Apply the wheel role, whose hook shows XLA the environment's CUDA. By hand, install nvidia-cuda-nvcc-cu12
-      (conda: cuda-nvcc), or set XLA_FLAGS=--xla_gpu_cuda_data_dir to the folder that holds nvvm/libdevice.
+      For TensorFlow, apply the wheel role, which shows XLA the environment's CUDA. Otherwise install
+      nvidia-cuda-nvcc-cu12 (conda: cuda-nvcc), or set XLA_FLAGS=--xla_gpu_cuda_data_dir to the folder
+      that holds nvvm/libdevice.
     signs:
       - libdevice not found at
       - libdevice is required by this HLO module but was not found
@@ -190,7 +193,7 @@ causes:
   - id: ptxas-not-found
     summary: XLA cannot start ptxas, CUDA's assembler.
     fix: >-
-      Apply the wheel role, whose hook puts the environment's ptxas on PATH. By hand, install
+      For TensorFlow, apply the wheel role, which puts the environment's ptxas on PATH. Otherwise install
       nvidia-cuda-nvcc-cu12 (conda: cuda-nvcc), and put its bin folder on PATH.
     signs:
       - {says: Failed to launch ptxas, without: [ptx-left-to-driver]}

@@ -42,11 +42,11 @@ causes:
       - {says: h|traits error, line: '(intrin|bits/floatn\S*|c\+\+/[\d.]+/type_traits|c\+\+config)(\.h)?\(\d+\): error', weak: true}
 
   - id: glibc-too-new-for-cuda
-    summary: This CUDA's math headers clash with those of glibc 2.41 or later, whatever the compiler.
+    summary: This CUDA's math headers clash with those of glibc 2.41 or later.
     fix: >-
-      Choose a newer cuda_version, or build with a compiler that brings an older glibc, as conda-forge's
-      gcc does (tf_source_compiler). By hand, add noexcept(true) to the functions that the errors name,
-      in the toolkit's include/crt/math_functions.h.
+      Leave tf_source_compiler and cuda_host_compiler unset, and the cuda role installs a gcc that brings an
+      older glibc. Or choose a newer cuda_version. By hand, add noexcept(true) to the functions that the
+      errors name, in the toolkit's include/crt/math_functions.h.
     over_after: build-succeeded
     signs:
       - specification is incompatible with that of previous function cospi|sinpi|cospif|sinpif|rsqrt|rsqrtf
@@ -79,8 +79,8 @@ causes:
   - id: distribution-cuda-unusable
     summary: Debian's and Ubuntu's nvidia-cuda-toolkit is spread over /usr, and TensorFlow cannot be built against it.
     fix: >-
-      Set cuda_method to conda or runfile, which keep a toolkit in one folder. By hand, install NVIDIA's
-      and name it in TF_CUDA_PATHS.
+      Leave cuda_method unset, or choose conda or runfile, and a build gets a toolkit in one folder. By hand,
+      install NVIDIA's and name it in TF_CUDA_PATHS.
     over_after: build-succeeded
     signs:
       - {says: Inconsistent CUDA toolkit path, line: &distribution_path 'path: /usr(/lib)? vs /usr(/lib)?(?![\w/])'}
@@ -163,8 +163,8 @@ causes:
   - id: cuda-installer-needs-libxml2
     summary: CUDA's runfile needs libxml2.so.2, which this host lacks. Ubuntu no longer has it from 25.10.
     fix: >-
-      Set cuda_method to conda or packages. Or install libxml2, or put an older libxml2.so.2 on
-      LD_LIBRARY_PATH for the installer.
+      Apply the cuda role, which fetches that library for the installer. By hand, install libxml2, or put
+      an older libxml2.so.2 on LD_LIBRARY_PATH.
     signs:
       - cuda installer error while loading shared libraries libxml so
 
