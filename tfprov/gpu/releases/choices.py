@@ -164,13 +164,17 @@ def _cudnn(request: Request, release: Release | None, cuda: str | None) -> Choic
         )
 
     offers = [run.offer for run in cudnns()]
+    downloaded = None
     if release and release.downloads_cuda and request.route == "source":
+        downloaded = request.cudnn and release.download_of("cudnn", request.cudnn)
         newest_download = series(release.downloads("cudnn")[-1])
         offers = [min(offer, newest_download, key=parts) for offer in offers]
-    if request.cudnn:  # a major alone stands for its newest release, which may not do
+    if request.cudnn:
+        # A major alone stands for its newest release, and to Bazel for the tested one.
+        meant = [run.offer for run in cudnns() if major(run.offer) == request.cudnn][-1:]
         able = [offer for offer in offers if major(offer) == request.cudnn and works(offer)]
-        if able and not works(request.cudnn):
-            return Choice(able[-1], f"the newest cuDNN {request.cudnn} for CUDA {cuda} and the GPU")
+        if able and not all(works(version) for version in (*meant, downloaded) if version):
+            return Choice(able[-1], f"the newest cuDNN {request.cudnn} that fits")
         return Choice(request.cudnn, PINNED)
     if release is None:
         newest = next(filter(works, reversed(offers)), None)

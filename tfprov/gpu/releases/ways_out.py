@@ -118,8 +118,8 @@ class Search:
         return [version for version in _by_distance(stable, own) if version != own]
 
     def _older_capabilities(self) -> list[Changes]:
-        """Code for an older GPU runs on the later ones of its major."""
-        if not self.request.names_capabilities:
+        """Code for an older GPU runs on the later ones of its major, but its driver may not."""
+        if not self.request.names_capabilities or "driver" in _sides(self.resolution):
             return []
         gpus = self.request.gpus
         return [
