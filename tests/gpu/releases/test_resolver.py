@@ -235,6 +235,7 @@ def test_a_gpu_that_older_code_serves_must_compute_too():
 @pytest.mark.parametrize(
     ("asked", "gcc", "glibc", "chosen", "needs_older_headers"),
     [
+        ("tensorflow=2.4 use_gpu=no", "11.4.0", "2.35", "10", False),
         ("tensorflow=2.14 use_gpu=no", "13.3.0", "2.39", "12", False),
         ("tensorflow=2.18", "11.4.0", "2.35", "11.4.0", False),
         ("tensorflow=2.18", "13.3.0", "2.39", "13.3.0", False),

@@ -65,7 +65,7 @@ class Release(Record):
     gcc_min: Number | None = None
     gcc_max: Number | None = None
     gcc_best: Number | None = None
-    """The newest gcc to choose: the last that came out before the release did."""
+    """The newest gcc to choose: later ones are not refused, but may well fail."""
     clang_min: Number | None = None
     clang_max: Number | None = None
     bazel: Number

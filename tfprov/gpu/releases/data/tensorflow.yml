@@ -9,6 +9,7 @@
   compiler_version: "4.8"
   gcc_min: "4.8"
   gcc_max: "12"
+  gcc_best: "10"  # Abseil and ruy leave out a <limits> that gcc 11 no longer includes for them
   clang_max: "16"
   bazel: "0.3.1"
   bazel_min: "0.2.0"
@@ -139,6 +140,7 @@
   last: "2.5.3"
   wheels_end: {"3.6": "2.5.2"}
   python: ["3.6", "3.7", "3.8", "3.9"]
+  gcc_best: null
   bazel: "3.7.2"
   bazel_min: "3.7.2"
   cuda: "11.2"
