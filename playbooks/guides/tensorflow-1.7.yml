@@ -1,5 +1,4 @@
-# TensorFlow 1.7.0 for Python 3.5, with CUDA 9.0 and cuDNN 7, on Ubuntu 16.04. Run with -b.
-# For exactly cuDNN 7.0, which is behind NVIDIA's login, set cudnn_version and cudnn_files.
+# TensorFlow 1.7.0 for Python 3.5, with CUDA 9.0 and cuDNN 7.0, on Ubuntu 16.04. Run with -b.
 - name: TensorFlow 1.7 on Ubuntu 16.04
   hosts: all
   gather_facts: false

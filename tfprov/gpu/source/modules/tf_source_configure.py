@@ -22,7 +22,8 @@ class TfSourceConfigure(WithBazel):
         site, recipe = recipe_of(self, host, context)
         user, answers = site.acting(host), configure.answers(recipe)
         wrapper = commands.bazel_wrapper((self.bazel or {})["path"], site.folders)
-        wanted = digest([answers, wrapper, recipe.compiler.model_dump()]).encode()
+        corrections = configure.corrections(recipe)
+        wanted = digest([answers, wrapper, recipe.compiler.model_dump(), *corrections]).encode()
         done = user.read(stamp(site, "configured")) == wanted
         if done and not configure.discrepancies(recipe, _records(user, site)):
             return Plan({"answers": answers})
@@ -45,6 +46,8 @@ class TfSourceConfigure(WithBazel):
                 stdin=configure.EMPTY_LINES,
                 on_output=context.progress,
             )
+            if corrections and done.rc == 0:
+                _append(user, f"{site.folders.copy}/{configure.RC_FILE}", corrections)
             user.call(source_copy.seal, site.folders.copy)
             done.check("TensorFlow's configure script failed")
             problems = configure.discrepancies(recipe, _records(user, site))
@@ -60,6 +63,10 @@ class TfSourceConfigure(WithBazel):
 
 def _records(user: HostView, site: BuildHost) -> dict[str, str]:
     return user.call(builder.texts, site.folders.copy, list(configure.RECORD_FILES))
+
+
+def _append(user: Host, path: str, lines: list[str]) -> None:
+    user.write(path, (user.read(path) or b"") + "".join(f"{line}\n" for line in lines).encode())
 
 
 def _provide_headers(host: Host, context: Context, site: BuildHost, recipe: BuildRecipe) -> None:

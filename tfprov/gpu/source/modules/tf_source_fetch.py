@@ -8,7 +8,7 @@ from tfprov.gpu.releases.tables import find_release
 from tfprov.gpu.releases.versions import series
 from tfprov.gpu.source.builders import ORDER, BuildHost, WithReleases, is_copied, stamp, work_of
 from tfprov.gpu.source.remote import builder, source_copy
-from tfprov.gpu.source.rules import needs
+from tfprov.gpu.source.rules import fixes, needs
 from tfprov.gpu.source.rules.manifest import WheelRequest
 from tfprov.hosts.host import Host, HostView
 from tfprov.values import as_text
@@ -16,6 +16,8 @@ from tfprov.values import as_text
 
 class TfSourceFetch(WithReleases):
     """Gives a builder a patched copy of its source, from a checkout or an archive.
+
+    An old release also gets the fixes that it needs today.
 
     Defines `tf_source_tree`, with the tree's `version` and `era`, and the `bazel` and `programs`
     that it needs.
@@ -27,7 +29,8 @@ class TfSourceFetch(WithReleases):
     def plan(self, host: HostView, context: Context) -> Plan:
         site, order = work_of(host, context)
         _refuse_edited_copy(site.acting(host), site)
-        if site.survey.unfinished_order == order and is_copied(host, site, order):
+        is_ready = site.survey.unfinished_order == order and is_copied(host, site, order)
+        if is_ready and not _fixes_due(self, host, site, order):
             return Plan(_describe(self, host, site, order))
         site.wait_for_other_build(host)
 
@@ -39,6 +42,7 @@ class TfSourceFetch(WithReleases):
                 _patch(user, context, site)
                 user.call(source_copy.seal, site.folders.copy)
                 user.write(stamp(site, "copied"), order.id.encode())
+            _fix(user, site, _fixes_due(self, host, site, order))
             return _describe(self, host, site, order)
 
         return Plan({"msg": f"fetch {site.origin.name}"}, apply)
@@ -117,6 +121,23 @@ def _patch(user: Host, context: Context, site: BuildHost) -> None:
             cwd=site.folders.copy,
             stdin=context.find_file(name).read_bytes(),
         ).check(f"the patch {name} does not fit {site.origin.label}")
+
+
+def _fixes_due(
+    task: TfSourceFetch, host: HostView, site: BuildHost, order: WheelRequest
+) -> dict[str, str]:
+    """Return the new text of the copy's files. The user's patches are in them already."""
+    needed = fixes.needed(site.tree(host, task.stack).version, order.runs_on.glibc)
+    texts = site.acting(host).call(builder.texts, site.folders.copy, fixes.files_of(needed))
+    return fixes.changes(needed, texts)
+
+
+def _fix(user: Host, site: BuildHost, texts: dict[str, str]) -> None:
+    if texts:
+        user.call(source_copy.unseal, site.folders.copy)
+        for name, text in texts.items():
+            user.write(f"{site.folders.copy}/{name}", text.encode())
+        user.call(source_copy.seal, site.folders.copy)
 
 
 def _describe(task: TfSourceFetch, host: HostView, site: BuildHost, order: WheelRequest) -> Result:

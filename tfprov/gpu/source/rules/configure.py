@@ -4,9 +4,11 @@ import re
 from collections.abc import Mapping
 
 from tfprov.gpu.releases.versions import major, matches, series, within
+from tfprov.gpu.source.rules import fixes
 from tfprov.gpu.source.rules.recipe import BuildRecipe
 from tfprov.gpu.source.rules.tree import RC_FILES
 
+RC_FILE = ".tf_configure.bazelrc"
 RECORD_FILES = (*RC_FILES[1:], "tools/python_bin_path.sh", "third_party/gpus/cuda/cuda.config")
 EMPTY_LINES = "\n" * 100
 """Take the default for a question that has no variable. The shell script fails at end of input."""
@@ -42,7 +44,7 @@ def answers(recipe: BuildRecipe) -> dict[str, str]:
         switches["TF_ENABLE_XLA"] = choices.xla
     if choices.file_systems is not None:
         switches |= {name: kind in choices.file_systems for name, kind in FILE_SYSTEMS.items()}
-    return {
+    given = {
         **{name: str(int(wanted)) for name, wanted in switches.items()},
         "PYTHON_BIN_PATH": recipe.python,
         # Never empty, or old releases would take -march=native.
@@ -51,6 +53,11 @@ def answers(recipe: BuildRecipe) -> dict[str, str]:
         **_cuda(recipe),
         **choices.answers,
     }
+    for fix in fixes.needed(recipe.tree.version, recipe.order.runs_on.glibc):
+        for name in fix.unanswered:
+            if given.get(name) == "0":
+                del given[name]
+    return given
 
 
 def _compiler(recipe: BuildRecipe) -> dict[str, str]:
@@ -90,6 +97,16 @@ def _cuda(recipe: BuildRecipe) -> dict[str, str]:
     return found | {"CUDA_TOOLKIT_PATH": local.prefix, "CUDNN_INSTALL_PATH": local.cudnn_prefix}
 
 
+def corrections(recipe: BuildRecipe) -> list[str]:
+    """Return lines for the end of RC_FILE.
+
+    The script records nvcc's folder, and Bazel then looks for CUDA's headers there alone.
+    conda keeps them in another.
+    """
+    paths = recipe.cuda.search_paths if recipe.cuda and recipe.tree.since("cuda_paths") else ()
+    return [f'build --action_env CUDA_TOOLKIT_PATH="{",".join(paths)}"'] if len(paths) > 1 else []
+
+
 def discrepancies(recipe: BuildRecipe, files: Mapping[str, str]) -> list[str]:
     """Compare what was asked with the text of those RECORD_FILES that exist."""
     asked = answers(recipe)
@@ -102,7 +119,7 @@ def discrepancies(recipe: BuildRecipe, files: Mapping[str, str]) -> list[str]:
     problems = []
     if recipe.tree.since("configure_py"):
         required |= {name for name in asked if name.endswith("_CAPABILITIES")}
-        problems += _switch_discrepancies(recipe, files.get(".tf_configure.bazelrc", ""))
+        problems += _switch_discrepancies(recipe, files.get(RC_FILE, ""))
     for name, value in asked.items():
         recorded = kept.get(name, "" if name in required else value)
         if CHECKED.fullmatch(name) and not _means(name, recorded, value):

@@ -88,3 +88,5 @@ class Manifest(WheelRequest):
     origin: str
     """The repository and ref, or the archive, without credentials."""
     bazel: str
+    fixes: tuple[str, ...] = ()
+    """What tfprov mended in the tree. They are no inputs, since none changes what a wheel does."""

@@ -10,7 +10,9 @@ from tfprov.gpu.releases.tables import Era
 ERAS: tuple[Era, ...] = get_args(Era)
 RC_FILES = (".bazelrc", "tools/bazel.rc", ".tf_configure.bazelrc")
 PACKAGE = "tensorflow/tools/pip_package"
+FIXES_FILE = ".tfprov-fixes-v1"
 TELLING_FILES = (
+    FIXES_FILE,
     *RC_FILES,
     ".bazelversion",
     "WORKSPACE",
@@ -31,6 +33,8 @@ class Tree:
     """The version that it pins, or else the newest that it accepts."""
     configs: frozenset[str]
     """What may follow --config=."""
+    fixes: tuple[str, ...] = ()
+    """The names of those that tfprov has made in it."""
 
     def since(self, era: Era) -> bool:
         return ERAS.index(self.era) >= ERAS.index(era)
@@ -40,7 +44,8 @@ def read_tree(files: Files, expected_version: str) -> Tree:
     """`files` has the text of those TELLING_FILES that exist."""
     rc = "\n".join(files.get(name, "") for name in RC_FILES)
     configs = frozenset(re.findall(r"^(?:build|common):(\w+)", rc, re.M))
-    return Tree(_version(files) or expected_version, _era(files, configs), _bazel(files), configs)
+    version, fixes = _version(files) or expected_version, files.get(FIXES_FILE, "").split()
+    return Tree(version, _era(files, configs), _bazel(files), configs, tuple(fixes))
 
 
 def _version(files: Files) -> str | None:
