@@ -49,7 +49,7 @@ def commit(folder):
 class Miniature:
     """The repository is /srv/git/tensorflow on every host, and has a submodule."""
 
-    def __init__(self, lab, project, era, version):
+    def __init__(self, lab, project, era, version, bazel=BAZEL):
         self.lab, self.project = lab, project
         self.served, self.gate = lab.shared("git"), lab.shared("gate")
         self.gate.chmod(0o777)
@@ -62,7 +62,7 @@ class Miniature:
         commit(self.repo)
         git(self.repo, "tag", f"v{version}")
 
-        self.bazel = conda_environment(f"bazel={BAZEL}")
+        self.bazel = conda_environment(f"bazel={bazel}")
         [install] = (self.bazel / "share/bazel/install").iterdir()
         # Bazel takes an earlier date for a sign of tampering.
         sh("find", install, "-type", "f", "-exec", "touch", "-d", "+10 years", "{}", "+")
