@@ -14,7 +14,7 @@
     tf_source_cxx11_abi: false
     tf_source_flags: --config=numa --subcommands
     cuda_method: runfile  # or cuda_prefix: the cluster's own toolkit
-    bazel_version: "0.29.1"  # its binary, since its source does not compile with glibc 2.30 or later
+    bazel_version: "0.29.1"  # add bazel_method: bootstrap where its binary does not run
     venv_method: conda
     venv_path: ~/envs/tensorflow-2.1
     venv_packages: [scipy]

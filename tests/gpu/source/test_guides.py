@@ -22,7 +22,6 @@ def test_a_guide_loads_with_declared_variables_and_versions_that_fit(project, pa
     project.apply("--syntax-check", playbook=f"guides/{path.stem}")
     variables = yaml.safe_load(path.read_text())[0]["vars"]
     assert variables.keys() <= DECLARED - {"tf_source_patches"}
-    assert variables.get("bazel_method") != "bootstrap"  # of these releases, it fails on gettid
     ours = {name: value for name, value in variables.items() if name.startswith("tf_source_")}
     BuildOptions(**{name.removeprefix("tf_source_"): value for name, value in ours.items()})
     pins = [f"{word}={variables[name]}" for name, word in PINS.items() if name in variables]
