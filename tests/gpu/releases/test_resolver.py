@@ -261,6 +261,11 @@ def test_a_users_entry_states_other_limits():
     assert not ask(asked, entries=[entry | {"cuda_downloads": ["12.9.1"]}]).conflicts
 
 
+def test_an_entry_that_allows_a_later_gcc_gets_it():
+    entries, machine = [{"version": "2.4", "gcc_max": "14"}], HostToolchain(gcc="13.3.0")
+    assert ask("tensorflow=2.4 use_gpu=no", entries=entries, machine=machine).stack.gcc == "13.3.0"
+
+
 def test_an_unquoted_version_keeps_its_spelling():
     request = Request(tensorflow=SourceFloat.of(2.1, "2.10"), python=SourceFloat.of(3.1, "3.10"))
     stack = resolve(request).stack

@@ -225,7 +225,7 @@ class Limits:
                 )
                 if not any(accepts(self.release, "cuda", one, self.request) for one in able):
                     taken = accepted(self.release, "cuda", self.request)
-                    problem += f", and {self._name} takes {span(*taken)}" if any(taken) else ""
+                    problem += f". {self._name} takes {span(*taken)}" if any(taken) else ""
                 yield _conflict("cuda", "gpu", problem)
         yield from self._driver(toolkit)
         yield from self._compiler(toolkit)

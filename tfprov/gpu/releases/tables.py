@@ -207,6 +207,8 @@ def releases(entries: SourceMapping = ()) -> list[Release]:
             key = Version(version)
             earlier = [known[other] for other in sorted(known) if other < key]
             base = known[key].model_dump() if key in known else _successor(earlier, entry)
+            if "gcc_max" in entry:  # the user knows better which gcc builds it
+                base["gcc_best"] = None
             known[key] = Release(**{"last": version} | base | dict(entry))
         except InvalidVersion:
             raise InputError("each entry of tensorflow_releases needs a `version`") from None
