@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.gpu.source.miniature import FULL_CUDA, Miniature, commit, described, git
+from tests.gpu.source.miniature import FULL_CUDA, RELEASES, Miniature, commit, described, git
 from tests.lab.cache import conda_environment, sh
 from tests.lab.container import wait_until
 from tests.lab.lab import free_port
@@ -164,6 +164,16 @@ def test_the_oldest_era_builds_for_cuda_on_a_cluster_without_root(lab, project):
     assert host.sh("git -C /scratch/student/*/source status --porcelain", "student") == ""
     again = project.apply()
     assert not again.changed, again.output
+
+
+def test_a_cpu_build_without_root_gets_conda_forges_gcc(lab, project):
+    mini = Miniature(lab, project, "shell", "0.10.0")
+    [host] = mini.start("a", packages=["swig", "environment-modules"])
+    mini.play(tensorflow_releases=[{**RELEASES[0], "gcc_max": "11"}])
+    assert project.apply("--check").changed
+    project.apply()
+    assert described(host) == "hello abi=1 gcc=11 sse4.2"
+    assert not project.apply().changed
 
 
 def test_a_ref_past_our_data_names_its_own_bazel(mini, project):

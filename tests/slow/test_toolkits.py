@@ -9,6 +9,7 @@ import pytest
 
 from tests.gpu.toolkits.toolkit_lab import HOME, facts, listing, play
 from tests.lab.cache import conda_environment, sh
+from tests.lab.images import debian_13
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 
@@ -87,6 +88,15 @@ def test_an_older_compiler_from_apt_leaves_the_default_alone(lab, project):
     host.write({"/tmp/k.cu": "static_assert(__GNUC__ == 11);\nint main() {}\n"})
     host.sh("cd ~student; bash -lc 'nvcc /tmp/k.cu'", "student")
     assert host.sh("g++ -dumpversion") == "12"
+
+
+def test_debian_13_gets_a_compiler_whose_headers_suit_cuda_12(lab, project):
+    host = lab.start(image=debian_13())
+    lab.enrol(project, "admin")
+    play(project, "cuda", cuda_version="12.4", cuda_method="conda", cuda_profile="compiler")
+    assert "nvcc 12.4 compiled a kernel" in project.apply("-b").output
+    assert facts(project, "-b")["cuda_toolkit"]["cxx"] == "/opt/tfprov/gcc-13-glibc-2.17/bin/g++"
+    assert not host.exists("gcc")
 
 
 def test_the_libraries_of_tensorflow_1_15_through_the_hosts_own_conda(lab, project):

@@ -88,6 +88,7 @@ class Workstation:
             "compilers": {
                 "found": {"g++": ["/usr/bin/g++", f"{system.gcc}.4.0"]},
                 "glibc": system.glibc,
+                "machine": "x86_64",
             },
             "toolkit": {
                 "versions": [system.cuda] if has_toolkit else [],

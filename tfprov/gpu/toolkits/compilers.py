@@ -19,7 +19,6 @@ from tfprov.gpu.toolkits.remote import find as toolkits
 from tfprov.gpu.toolkits.rules.gcc import GccNeed
 from tfprov.hosts.host import Host, HostView
 
-CONDA_TRIPLE = "x86_64-conda-linux-gnu"
 NATIVE_GXX = re.compile(r"g\+\+(-[\d.]+)?")
 
 
@@ -52,13 +51,14 @@ class GccSearch:
         versions = {name: version for name, (_, version) in survey["found"].items()}
         if system_will_do and (name := need.best(versions)):
             return Plan(self.describe(CompilerPaths.beside(survey["found"][name][0])))
+        machine = survey["machine"]
         folder = f"gcc-{need.high or 'newest'}-glibc-{need.sysroot}"
         prefix = prefixes.inspect(host, f"{prefixes.home(host)}/{folder}")
         if system_will_do and host.user.uid == 0 and prefix.state == "absent":
-            return self._plan_apt(host, context, prefix)
-        return self._plan_conda(host, context, prefix)
+            return self._plan_apt(host, context, prefix, machine)
+        return self._plan_conda(host, context, prefix, machine)
 
-    def _plan_apt(self, view: HostView, context: Context, prefix: Prefix) -> Plan:
+    def _plan_apt(self, view: HostView, context: Context, prefix: Prefix, machine: str) -> Plan:
         def outcome(package: str) -> Result:
             paths = CompilerPaths.beside(f"/usr/bin/{package}")
             return self.describe(paths) | {"msg": f"install {package}"}
@@ -69,12 +69,12 @@ class GccSearch:
             if package := self._package(host):
                 apt.commit(host, context, apt.Request([package]))
                 return outcome(package)
-            return self._plan_conda(host, context, prefix).run(host)
+            return self._plan_conda(host, context, prefix, machine).run(host)
 
         if package := self._package(view):
             return Plan(outcome(package), apply)
         work = {"msg": f"install a g++ for {self.need.needed_by}"}
-        return Plan(self.describe(_in_conda(prefix)) | work, apply)
+        return Plan(self.describe(_in_conda(prefix, machine)) | work, apply)
 
     def _package(self, host: HostView) -> str | None:
         """Only a host that has no default g++ gets one."""
@@ -86,7 +86,7 @@ class GccSearch:
         names = filter(NATIVE_GXX.fullmatch, offers)
         return self.need.best({name: offers[name].candidate.rpartition(":")[2] for name in names})
 
-    def _plan_conda(self, host: HostView, context: Context, prefix: Prefix) -> Plan:
+    def _plan_conda(self, host: HostView, context: Context, prefix: Prefix, machine: str) -> Plan:
         need = self.need
         if need.high and below(need.high, CONDA_GCC_FROM):
             raise TaskFailed(
@@ -94,15 +94,19 @@ class GccSearch:
                 f" nor conda-forge has. {self.way_out}"
             )
         order = PrefixContents(f"gcc {need.high or 'of any version'}", "conda")
-        result = self.describe(_in_conda(prefix))
+        result = self.describe(_in_conda(prefix, machine))
         if prefix.has(order):
             return prefix.folder.recording(Plan(result), host, context)
         prefix.admit(host, context, order, gigabytes=1)
 
         def recipe(host: Host, _: str) -> list[Step]:
-            specs = [f"gxx_impl_linux-64={need.high or '*'}", f"sysroot_linux-64={need.sysroot}"]
+            platform = conda.PLATFORMS.get(machine, machine)
+            specs = [
+                f"gxx_impl_{platform}={need.high or '*'}",
+                f"sysroot_{platform}={need.sysroot}",
+            ]
             links = [
-                step(install_job.link, f"{CONDA_TRIPLE}-{name}", f"{prefix.path}/bin/{name}")
+                step(install_job.link, f"{_triple(machine)}-{name}", f"{prefix.path}/bin/{name}")
                 for name in ("gcc", "g++")
             ]
             return [conda.installs(host, context, prefix.path, specs), *links]
@@ -114,5 +118,9 @@ class GccSearch:
         return prefix.folder.recording(plan, host, context)
 
 
-def _in_conda(prefix: Prefix) -> CompilerPaths:
-    return CompilerPaths.beside(f"{prefix.path}/bin/g++", f"{prefix.path}/{CONDA_TRIPLE}/bin")
+def _triple(machine: str) -> str:
+    return f"{machine.replace('ppc', 'powerpc')}-conda-linux-gnu"
+
+
+def _in_conda(prefix: Prefix, machine: str) -> CompilerPaths:
+    return CompilerPaths.beside(f"{prefix.path}/bin/g++", f"{prefix.path}/{_triple(machine)}/bin")

@@ -10,7 +10,7 @@ from tfprov.errors import TaskFailed
 from tfprov.gpu.prefixes import conda
 from tfprov.gpu.prefixes import installers as published
 from tfprov.gpu.prefixes import prefix as prefixes
-from tfprov.gpu.prefixes.prefix import Prefix, PrefixContents, Step, step
+from tfprov.gpu.prefixes.prefix import Prefix, PrefixContents, Step, Unavailable, step
 from tfprov.gpu.prefixes.remote import inspect as remote
 from tfprov.gpu.prefixes.remote import install_job
 from tfprov.gpu.releases import installers
@@ -22,6 +22,7 @@ from tfprov.gpu.toolkits.remote import find as toolkits
 from tfprov.gpu.toolkits.rules.gcc import GccNeed
 from tfprov.hosts.host import Host, HostView
 
+FIRST_FOR_ARM = "3.4"
 TOOLS = {"installer": ["unzip"], "bootstrap": ["unzip", "zip"]}
 BEHIND_WRAPPER = {"installer": "lib/bazel/bin/bazel-real", "deb": "usr/bin/bazel-real"}
 WITH_TOOLS = """
@@ -138,7 +139,7 @@ class BazelTool(Module):
     def _release_steps(
         self, context: Context, root: str, method: str, host: Host, work: str
     ) -> Iterator[Step]:
-        url = self.file or installers.bazel_url(self._version, method)
+        url = self.file or self._url(host, method)
         checksum = self.checksum or (
             None if self.file else published.checksum(host, context, url, work)
         )
@@ -165,6 +166,13 @@ class BazelTool(Module):
             env = installers.bootstrap_variables(self._version) | self._compiler(host, context)
             yield step(install_job.run, [*shell, "sh", "-c", BOOTSTRAP, "sh", file, real], env)
         yield step(install_job.bazel_launcher, f"{root}/bin/bazel", real, javac, None)
+
+    def _url(self, host: HostView, method: str) -> str:
+        machine = host.query(["uname", "-m"]).stdout.strip()
+        is_for_arm = method == "binary" and not below(self._version, FIRST_FOR_ARM)
+        if method == "bootstrap" or machine == "x86_64" or (machine == "aarch64" and is_for_arm):
+            return installers.bazel_url(self._version, method, machine)
+        raise Unavailable(f"Bazel {self._version} has no {method} for {machine}: use bootstrap")
 
     def _compiler(self, host: Host, context: Context) -> dict[str, str]:
         """Provide a gcc that can compile this Bazel, and return the variables that name it."""

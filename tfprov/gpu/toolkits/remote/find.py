@@ -65,13 +65,14 @@ def cudnn(prefix: str) -> Dict[str, Optional[str]]:
 
 @reads
 def compilers() -> Dict[str, Any]:
-    """Describe each g++ on PATH by its name, and the C library."""
+    """Describe each g++ on PATH by its name, the C library and the processor."""
     found = {}
     for name, path in prefixes.programs(["g++", "g++-[0-9]*"]).items():
         done = commands.run([path, "-dumpfullversion", "-dumpversion"], timeout=20)
         if done["rc"] == 0:
             found[name] = [path, done["stdout"].decode().strip()]
-    return {"found": found, "glibc": (os.confstr("CS_GNU_LIBC_VERSION") or "").split()[-1]}
+    glibc = (os.confstr("CS_GNU_LIBC_VERSION") or "").split()[-1]
+    return {"found": found, "glibc": glibc, "machine": os.uname().machine}
 
 
 def javac(major: str) -> Optional[str]:
