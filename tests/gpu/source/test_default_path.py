@@ -16,7 +16,7 @@ from tfprov.gpu.releases.resolver import resolve
 from tfprov.gpu.releases.tables import find_release, releases
 from tfprov.gpu.releases.versions import parts
 from tfprov.gpu.source.modules.tf_source_gcc import TfSourceGcc
-from tfprov.gpu.source.rules import commands, compiler, configure, needs
+from tfprov.gpu.source.rules import commands, compiler, configure, fixes, needs
 from tfprov.gpu.source.rules.recipe import Compiler
 from tfprov.gpu.toolkits.modules.cuda_compiler import CudaCompiler
 from tfprov.gpu.toolkits.modules.cuda_toolkit import CudaToolkit
@@ -89,6 +89,10 @@ def cuda_obstacles(build, uses_gcc):
         "the runfile lacks libxml2.so.2": toolkit.get("method") == "runfile" and not has_libxml2,
         "gcc gets Clang's flags": 18 <= minor <= 20 and build.answers.get("CUDA_NVCC") != "1",
         "Bazel cannot download this": cuda > newest_cuda or cudnn > newest_cudnn,
+        "gpu_prim.h fails with CUB 12.8": minor <= 19
+        and cuda >= (12, 8)
+        and "tensorflow/core/kernels/gpu_prim.h"
+        not in fixes.files_of(fixes.needed(f"2.{minor}", host.system.glibc)),
         "gpu_prim.h fails with CUB 12.9": minor <= 20 and cuda >= (12, 9),
         "gpu_prim.h fails with CUB 13": minor <= 21 and cuda >= (13,),
         "cuDNN 9 is too new": minor <= 17 and cudnn >= (9,),

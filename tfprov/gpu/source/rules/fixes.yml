@@ -115,3 +115,23 @@
   files: [.bazelversion]
   replace:
     '^0\.26\.1$': 0.29.1
+
+# Packaging runs without PATH, and so misses a patchelf from a module or an environment.
+- name: packaging-path
+  from: "2.17"
+  to: "2.19"
+  files: [tensorflow/tools/pip_package/utils/tf_wheel.bzl]
+  unless: use_default_shell_env
+  replace:
+    '^( +)executable = executable,$': '\g<0>\n\1use_default_shell_env = True,'
+
+# From CUDA 12.8, which Blackwell needs, CUB loads through a pointer to const.
+- name: cub-const-load
+  from: "2.19"
+  to: "2.19"
+  files: [tensorflow/core/kernels/gpu_prim.h]
+  unless: const volatile
+  replace:
+    '(ThreadLoadVolatilePointer<(Eigen::\w+)>\(\s*)\2 \*ptr':
+      '\1std::conditional_t<(CUB_VERSION >= 200700), const \2, \2> *ptr'
+    'result = \*reinterpret_cast<volatile': 'result = *reinterpret_cast<const volatile'
