@@ -168,11 +168,15 @@ def test_the_oldest_era_builds_for_cuda_on_a_cluster_without_root(lab, project):
 
 def test_a_cpu_build_without_root_gets_conda_forges_gcc(lab, project):
     mini = Miniature(lab, project, "shell", "0.10.0")
+    (mini.repo / "tensorflow/workspace.bzl").write_text('url = "http://zlib.net/zlib-1.2.8.tar.gz"')
+    commit(mini.repo)
+    git(mini.repo, "tag", "-f", "v0.10.0")
     [host] = mini.start("a", packages=["swig", "environment-modules"])
     mini.play(tensorflow_releases=[{**RELEASES[0], "gcc_max": "11"}])
     assert project.apply("--check").changed
     project.apply()
     assert described(host) == "hello abi=1 gcc=11 sse4.2"
+    assert mini.manifests[0]["fixes"] == ["zlib-download"]
     assert not project.apply().changed
 
 

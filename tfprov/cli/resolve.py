@@ -8,6 +8,7 @@ import click
 from pydantic import ValidationError
 
 from tfprov.errors import InputError, Position, did_you_mean, first_problem
+from tfprov.gpu.releases.cards import gpus_in
 from tfprov.gpu.releases.model import Request, Resolution, Stack, conflict_lines
 from tfprov.gpu.releases.resolver import resolve
 from tfprov.language.documents import parse_yaml
@@ -66,7 +67,7 @@ def _parse(pins: tuple[str, ...]) -> dict[str, Any]:
             hint = did_you_mean(name, set(PINS) - {name}) or f"NAME is one of {', '.join(PINS)}."
             raise InputError(f"{pin!r} is not NAME=VERSION, as in tensorflow=2.15", hint=hint)
         if name == "gpu":
-            parsed["gpus"] += filter(None, map(str.strip, version.split(",")))
+            parsed["gpus"] += gpus_in(version)
         elif version and parsed.setdefault(name, version) != version:
             raise InputError(f"{name} is given twice, as {parsed[name]} and as {version}")
     if [gpu.lower() for gpu in parsed["gpus"]] in ([word] for word in NO_GPU):

@@ -154,7 +154,7 @@ def test_clang_is_held_to_the_release_and_not_to_nvcc():
 
 def test_a_named_capability_that_the_release_cannot_know_is_built_as_an_older_one():
     stack = resolve(Request(tensorflow="2.8", gpus=["8.6", "8.9"])).stack
-    options = BuildOptions(capabilities="8.6,8.9").building_as(stack.built_as)
+    options = BuildOptions(capabilities="8.6 8.9, RTX 4090").building_as(stack.built_as)
     assert options.capabilities == stack.gpus
     assert "8.9" not in options.capabilities
 

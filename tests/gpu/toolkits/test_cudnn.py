@@ -57,6 +57,11 @@ def test_a_later_minor_serves_for_tensorflows_but_not_for_a_pin(host, project):
     assert facts(project)["cudnn_library"]["version"] == "7.5.0"
     play(project, "cudnn", tensorflow_version="1.15", cudnn_version="7.4", cudnn_files=files)
     assert "the files hold cuDNN 7.5.0" in project.apply(expect=2).output
+    # Up to 1.7, TensorFlow aborts with any other minor than its own.
+    later = ARCHIVE.replace("10.0", "9.0")
+    project.write({f"files/{later}": files[0].read_bytes()})
+    play(project, "cudnn", tensorflow_version="1.7", cuda_version="9.0", cudnn_files=[later])
+    assert "the files hold cuDNN 7.5.0" in project.apply(expect=2).output
 
 
 def test_wrong_files_leave_nothing(host, project, server):

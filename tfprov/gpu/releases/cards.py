@@ -46,6 +46,11 @@ def cards() -> tuple[Card, ...]:
     )
 
 
+def gpus_in(text: str) -> list[str]:
+    """Split a list that was typed as one text. A space parts only numbers: names have spaces."""
+    return [gpu.strip() for gpu in re.split(r",|(?<=\d\.\d)\s+(?=\d)", text) if gpu.strip()]
+
+
 def capability_of(text: str) -> str:
     """Raise ValueError, with the names that come near, for a card that is unknown or ambiguous."""
     number = CAPABILITY.fullmatch(text.strip())

@@ -11,6 +11,7 @@ from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.environments.pythons import program_in
 from tfprov.gpu.environments.remote import interpreters
+from tfprov.gpu.releases.cards import gpus_in
 from tfprov.gpu.releases.gpus import GpuSurvey, Record
 from tfprov.gpu.stack.shared_gpus import Gpus
 from tfprov.hosts.host import HostView
@@ -183,7 +184,7 @@ class StackRequest(Module):
         asked = asked or _given(context.render(self.gpus))
         if asked is None or isinstance(asked, list):
             return asked
-        return [part.strip() for part in as_text(asked).split(",")]
+        return gpus_in(as_text(asked))
 
     def _version_of(self, host: HostView, context: Context, program: str) -> str:
         def look() -> str | None:

@@ -31,6 +31,7 @@ def inspect_toolchain() -> Dict[str, Any]:
         "pythons": list(filter(None, map(python_version, pythons()))),
         "gcc": gcc_version(),
         "glibc": os.confstr("CS_GNU_LIBC_VERSION").split()[-1],  # type: ignore[union-attr]
+        "architecture": os.uname().machine,
         "has_avx": flags is None or "avx" in flags.group(1).split(),
     }
     return {"machine": machine, "gpus": gpus.list_gpus()}

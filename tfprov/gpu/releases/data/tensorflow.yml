@@ -175,7 +175,7 @@
   python: ["3.8", "3.9", "3.10", "3.11"]
   cuda: "11.8"
   cuda_min: "11.2"
-  cuda_max: "12.8"  # gpu_prim.h does not compile with the CUB of 12.9
+  cuda_max: "12.6"  # gpu_prim.h does not compile with the CUB of 12.8
   cudnn: "8.6"
   cudnn_min: "8"
   pins: [numpy<2]
@@ -231,6 +231,7 @@
 - version: "2.19"
   last: "2.19.1"
   compiler_version: "18.1.8"
+  cuda_max: "12.8"  # with the fix cub-const-load; the CUB of 12.9 has changed again
   cuda_downloads: &cuda_2_19 [*cuda_2_18, "12.6.2", "12.6.3", "12.8.0"]
   cudnn_downloads: &cudnn_2_19 [*cudnn_2_18, "9.5.0", "9.5.1", "9.6.0", "9.7.0"]
   gpu_max: null

@@ -76,6 +76,7 @@ def _store(user: Host, context: Context, site: BuildHost, recipe: BuildRecipe) -
         built=datetime.now(UTC).isoformat(timespec="seconds"),
         origin=site.origin.name,
         bazel=recipe.bazel,
+        fixes=recipe.tree.fixes,
     )
     context.progress(f"fetching {name}")
     store_of(site.options.store).add(user, path, manifest)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
+from tfprov.gpu.releases.cards import gpus_in
 from tfprov.gpu.releases.gpus import Record
 from tfprov.gpu.releases.model import Capability
 from tfprov.urls import has_login
@@ -31,6 +32,10 @@ def _items(value: object) -> object:
     if isinstance(value, list | tuple):
         return value
     return re.findall(r"[^,\s]+", as_text(value))
+
+
+def _gpus(value: object) -> object:
+    return value if isinstance(value, list | tuple) else gpus_in(as_text(value))
 
 
 def _paths(value: object) -> object:
@@ -65,7 +70,7 @@ FileSystem = Literal["gcp", "hdfs", "s3", "kafka"]
 class Choices(Record):
     """Those that change the wheel. None leaves a choice to the release, or to the hosts."""
 
-    capabilities: Annotated[tuple[Capability, ...], BeforeValidator(_items)] = ()
+    capabilities: Annotated[tuple[Capability, ...], BeforeValidator(_gpus)] = ()
     cpu_flags: Words | None = None
     xla: bool | None = None
     mkl: bool = False

@@ -238,7 +238,8 @@ class CudaToolkit(Module):
             yield step(install_job.link, target, f"{path}/{name}")
 
     def _runfiles(self) -> list[Source]:
-        known = [Source(src=self.runfile)] if self.runfile else installers.runfiles(self._series)
+        own = [Source(src=self.runfile)] if self.runfile else []
+        known = own or installers.runfiles(self.version or "")
         if not known:
             raise TaskFailed(f"no runfile is known for CUDA {self._series}: set cuda_runfile")
         installer = Source(src=known[0].src, checksum=self.runfile_checksum or known[0].checksum)

@@ -75,7 +75,7 @@ class _Wanted:
 
     def __init__(self, task: CudnnLibrary, context: Context, version: str, cuda: str) -> None:
         self.task, self.context, self.version, self.cuda = task, context, version, cuda
-        self.or_later = task.version is None
+        self.or_later = task.version is None and task.stack.takes_later_cudnn
         self.range = CudnnRange.of(version, self.or_later)
         self.name = f"cuDNN {version}{' or later' * self.or_later} for CUDA {cuda}"
 
