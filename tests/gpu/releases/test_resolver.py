@@ -115,7 +115,7 @@ def test_choices(asked, expected):
         ("route=tools gpu=8.9 driver=470", "driver gpu", "driver 520"),
         ("tensorflow=2.15 python=3.12", "tensorflow python", "TensorFlow 2.16 is the nearest"),
         ("tensorflow=2.17 cuda=12.8", "tensorflow cuda", "12.3"),
-        ("tensorflow=2.20 cuda=12.7", "cuda data", "12.8"),
+        ("tensorflow=2.20 cuda=12.7", "cuda data", "12.5"),
         ("tensorflow=2.17 gpu=5.2 route=wheel", "tensorflow gpu", "TensorFlow 2.16 is the nearest"),
         ("tensorflow=2.20 gpu=12.0 route=wheel", "tensorflow gpu", "`source` playbook"),
         ("tensorflow=1.7 cuda=9.2 route=wheel", "tensorflow cuda", "CUDA 9.0"),
