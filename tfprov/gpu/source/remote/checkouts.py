@@ -1,5 +1,6 @@
 """Keeps checkouts, which people edit, out of the folders that a system cleans by age."""
 
+import errno
 import itertools
 import os
 import shutil
@@ -7,9 +8,11 @@ from glob import escape, glob
 
 from tfprov.builtin.files.remote import entries
 from tfprov.hosts.agent.reading import reads
+from tfprov.hosts.agent.runtime import Failure
 
 CLEANED = ("/tmp", "/var/tmp", "/dev/shm")
 LASTING = "~/.local/share/tfprov/source"
+MADE_BY_A_BUILD = {"bazel", "build.log", "copy", "order.json", "tmp"}
 
 
 @reads
@@ -47,21 +50,53 @@ def at_risk(scratch: str) -> "list[str]":
         if _is_cleaned(path)
         and not os.path.islink(path)
         and os.stat(path).st_uid == os.geteuid()
-        and os.path.isdir(os.path.join(os.path.dirname(path), "tmp"))  # made by a claim
+        and not MADE_BY_A_BUILD.isdisjoint(os.listdir(os.path.dirname(path)))
     )
 
 
 def rescue(checkout: str) -> str:
-    """Move it, and leave a link. Wherever this is cut short, a whole checkout is left in use."""
+    """Move it, and leave a link. Wherever this is cut short, a whole checkout is left.
+
+    No ref's folder has a tilde in its name, so the names made here are nobody else's.
+    """
     place = _lasting_place(os.path.dirname(checkout))
-    names = itertools.chain([place], ("{}.{}".format(place, n) for n in itertools.count(2)))
+    names = itertools.chain([place], ("{}~{}".format(place, n) for n in itertools.count(2)))
     target = next(name for name in names if not os.path.lexists(name))
-    draft, old = target + ".new", checkout + ".old"
-    entries.remove(draft)
-    shutil.copytree(checkout, draft, symlinks=True)
-    os.rename(draft, target)
-    entries.remove(old)
-    os.rename(checkout, old)
+    moved = checkout + "~moved"
+    entries.remove(moved)
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if not _renamed(checkout, target):
+            _copy_whole(checkout, target)
+            os.rename(checkout, moved)
+    except OSError as error:
+        raise Failure(
+            "cannot move {} to {}, where the system would not clean it. Make that possible, or"
+            " set tf_source_scratch to a lasting folder: {:.300}".format(
+                checkout, target, str(error)
+            )
+        ) from None
     os.symlink(target, checkout)
-    entries.remove(old)
+    entries.remove(moved)
     return target
+
+
+def _renamed(folder: str, target: str) -> bool:
+    """On one disk, this takes no room, and files stay open in people's editors."""
+    try:
+        os.rename(folder, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        return False
+    return True
+
+
+def _copy_whole(folder: str, target: str) -> None:
+    draft = target + "~draft"
+    entries.remove(draft)
+    try:
+        shutil.copytree(folder, draft, symlinks=True)
+        os.rename(draft, target)
+    finally:
+        entries.remove(draft)
