@@ -58,14 +58,23 @@ def prune(ids: tuple[str, ...], store: str, unused_for: float, check: bool) -> N
         raise TfprovError(f"{store_of(store).folder} has no wheel {unknown[0]}. {hint}")
     unused = (name for name, wheel in wheels.items() if time.time() - wheel.used > unused_for)
     chosen = [wheels[name] for name in dict.fromkeys(ids or unused)]
+    if not chosen:
+        click.echo("None to remove.")
+        return
+    freed, problems = 0, []
     for wheel in chosen:
-        if not check:
-            wheel.remove()
-        click.echo(f"{'would remove' if check else 'removed'} {_title(wheel)}")
-    freed = _size(sum(wheel.size for wheel in chosen))
-    click.echo(
-        f"{freed} {'would come' if check else 'came'} free." if chosen else "None to remove."
-    )
+        size = wheel.size
+        try:
+            if not check:
+                wheel.remove()
+        except OSError as error:  # In a shared store, some are another admin's.
+            problems.append(f"cannot remove {error.filename}: {error.strerror}")
+        else:
+            freed += size
+            click.echo(f"{'would remove' if check else 'removed'} {_title(wheel)}")
+    click.echo(f"{_size(freed)} {'would come' if check else 'came'} free.")
+    if problems:
+        raise TfprovError("\n".join(problems))
 
 
 def _fields(wheel: StoredWheel) -> dict[str, object]:

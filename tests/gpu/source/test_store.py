@@ -70,3 +70,20 @@ def test_only_the_wheels_that_were_asked_for_are_pruned(project, store):
 def test_the_command_looks_where_the_role_stores():
     defaults = yaml.safe_load((BUNDLED / "roles/tf_source/defaults/main.yml").read_text())
     assert defaults["tf_source_store"] == DEFAULT_STORE
+
+
+def test_prune_says_how_much_room_it_made(project, store):
+    old, _ = store.wheels()
+    old.path.write_bytes(bytes(1_500_000))
+    pruned = project.tfprov("wheels", "prune", "--store", "wheels", old.folder.name)
+    assert "1.5 MB came free" in pruned.output
+
+
+def test_a_wheel_that_cannot_be_removed_does_not_stop_the_others(project, store):
+    old, new = store.wheels()
+    old.path.unlink()
+    old.path.mkdir()
+    ids = (old.folder.name, new.folder.name)
+    pruned = project.tfprov("wheels", "prune", "--store", "wheels", *ids, expect=1)
+    assert f"cannot remove {old.path}" in pruned.output
+    assert store.wheels() == [old]
