@@ -152,11 +152,8 @@ def test_clang_is_held_to_the_release_and_not_to_nvcc():
     assert "needs 16 or earlier" in misfit("2.14")
 
 
-def test_a_named_capability_that_the_release_cannot_know_is_built_as_an_older_one():
-    stack = resolve(Request(tensorflow="2.8", gpus=["8.6", "8.9"])).stack
-    options = BuildOptions(capabilities="8.6 8.9, RTX 4090").building_as(stack.built_as)
-    assert options.capabilities == stack.gpus
-    assert "8.9" not in options.capabilities
+def test_capabilities_may_be_typed_as_one_text_of_numbers_and_cards():
+    assert BuildOptions(capabilities="6.1 8.6, RTX 4090").capabilities == ("6.1", "8.6", "8.9")
 
 
 def test_an_answer_that_configure_dropped_is_noticed():

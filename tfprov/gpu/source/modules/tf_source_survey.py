@@ -40,8 +40,7 @@ class TfSourceSurvey(WithOptions, WithReleases):
     """The fact `tf_source_gcc`."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
-        stack = self.stack
-        options = options_of(self.options).building_as(stack.built_as)
+        options, stack = options_of(self.options), self.stack
         release = release_of(self)
         account = BuildUser.find(host, self, options.modules)
         user = account.on(host)

@@ -129,11 +129,6 @@ class BuildOptions(Choices):
             raise ValueError("a URL in tf_source_archive needs tf_source_checksum (sha256:...)")
         return self
 
-    def building_as(self, substitutes: Mapping[str, str]) -> "BuildOptions":
-        """Replace the capabilities that the release's CUDA does not know."""
-        known = dict.fromkeys(substitutes.get(gpu, gpu) for gpu in self.capabilities)
-        return self.model_copy(update={"capabilities": tuple(known)}) if substitutes else self
-
     @property
     def choices(self) -> Choices:
         return Choices(**self.model_dump(include=set(Choices.model_fields)))
