@@ -242,3 +242,33 @@
   log: |
     Collecting tensorflow-gpu==2.10.1
     Successfully installed tensorflow-gpu-2.10.1
+- causes: []
+  log: |
+    [    4.1] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  570.133.07
+    [    9.7] Loading of unsigned module is rejected
+- causes: []
+  log: |
+    error: externally-managed-environment
+    Successfully installed keras-3.8.0 tensorflow-2.18.0
+- causes: []
+  log: "-- Could not find nvcc, please set CUDAToolkit_ROOT.\n-- Configuring done"
+- causes: [cuda-toolkit-not-found]
+  log: "-- Could not find nvcc, please set CUDAToolkit_ROOT.\nCMake Error at ggml/src/ggml-cuda/CMakeLists.txt:183 (message):"
+- causes: []
+  log: 'failed to inject devices: failed to stat CDI host device "/dev/kgsl-3d0": no such file or directory'
+- causes: [driver-library-mismatch, container-cdi-out-of-date]
+  log: |
+    failed to fulfil mount request: open /usr/lib/libEGL_nvidia.so.580.173.02: no such file or directory
+    Failed to initialize NVML: Driver/library version mismatch
+- causes: [missing-python-build-dep]
+  log: |
+    error: subprocess-exited-with-error
+        ModuleNotFoundError: No module named 'torch'
+- causes: [jax-packages-mismatch]
+  log: JAX plugin jax_cuda12_plugin version 0.7.2 is installed, but it is not compatible with the installed jaxlib version 0.7.1, so it will not be used.
+- causes: [pytorch-extension-mismatch]
+  log: "AttributeError: partially initialized module 'torchvision' has no attribute 'extension'"
+- causes: [ptxas-too-old]
+  log: "INTERNAL: ptxas 12.3.103 has a bug that we think can affect XLA. Please use a different version."
+- causes: [no-kernel-image-for-gpu]
+  log: "ERROR: CUDA kernel mul_mat_vec_f has no device code compatible with CUDA arch 370."

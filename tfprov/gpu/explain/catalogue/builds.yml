@@ -116,6 +116,7 @@ causes:
       - {says: Killed, line: '(^|\d )Killed( +\S*bazel|$)', with: [bazel], without: [tensorflow-running], weak: true}
       - {says: std bad alloc, with: [compiling, build-failed], weak: true}
       - {says: Server finished RPC without an explicit exit code, weak: true}
+      - {says: Killed, line: '^\W*Killed$', with: [compiling, pip-failed], weak: true}
 
   - id: disk-full
     summary: A file system filled up.
@@ -142,7 +143,8 @@ causes:
     summary: The Python that the build uses lacks a package that the build imports.
     fix: >-
       Add the package to tf_source_python_packages (by hand: install it with the interpreter in
-      PYTHON_BIN_PATH), and build again.
+      PYTHON_BIN_PATH), and build again. If pip is building, install the package first and give it
+      --no-build-isolation.
     over_after: build-succeeded
     follows: [python-not-found, numpy-abi-mismatch, glibcxx-not-found]
     signs:
@@ -158,6 +160,7 @@ causes:
         not_line: 'named \W?(tensorflow|_|google|\w*pywrap|\w+\.\w)'
         with: [bazel, build-failed]
         weak: true
+      - {says: No module named torch|numpy|packaging|wheel|psutil|Cython, line: 'Error: No module named \W\w+\W*$', with: [pip-failed], weak: true}
 
   - id: python-not-found
     summary: A build script cannot find its Python on the PATH that Bazel gives it.

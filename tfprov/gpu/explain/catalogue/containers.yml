@@ -23,10 +23,11 @@ causes:
     fix: >-
       Write it again with `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`, and create the
       container anew.
+    follows: [driver-library-mismatch]
     signs:
-      - {says: crun cannot stat ... No such file or directory, line: 'lib\w*(nvidia|cuda|nv)[\w-]*\.so\.\d'}
-      - failed to stat CDI host device
-      - {says: failed to fulfil mount request ... no such file or directory, line: 'lib\w*(nvidia|cuda|nv)[\w-]*\.so\.\d'}
+      - {says: crun cannot stat, line: &driver_file 'lib\w*(nvidia|cuda|nv)[\w-]*\.so\.\d|wsl/drivers/nv'}
+      - {says: failed to stat CDI host device, line: '/dev/(nvidia|dri|fb)'}
+      - {says: failed to fulfil mount request ... no such file, line: *driver_file}
 
   - id: container-lost-gpu
     summary: Most often a running container has lost its GPUs, after systemd reloaded on the host.
@@ -36,3 +37,4 @@ causes:
     over_after: driver-up
     signs:
       - {says: Failed to initialize NVML Unknown Error, weak: true}
+      - {says: NVMLError Unknown Error, weak: true}

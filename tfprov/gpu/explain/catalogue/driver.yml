@@ -37,6 +37,8 @@ marks:
   passed-through:
     - bound to vfio
     - Kernel driver in use vfio
+  module-loaded:
+    - NVRM loading NVIDIA UNIX
 
 causes:
   - id: module-not-built-for-kernel
@@ -110,6 +112,9 @@ causes:
       - {says: fatal error ... No such file or directory, line: 'error: ((linux|asm|drm)/(?!compiler-gcc)\S+|stdarg\.h):', with: [nvidia, kernel-module-build], weak: true}
       - {says: error ... undeclared, with: [nvidia, kernel-module-build], weak: true}
       - {says: error conflicting types for, with: [nvidia, kernel-module-build], weak: true}
+      # The kernel has stopped passing on the driver's own include folders. gcc may say so in any language.
+      - {says: nv|os ... h, line: '\.[ch]:\d+:\d+: .*[:：] ?(nv|os)-[\w-]+\.h ?[:：]', with: [kernel-module-build], weak: true}
+      - {says: ERROR modpost, line: 'nvidia\S*\.ko|module nvidia', weak: true}
 
   - id: kernel-compiler-mismatch
     summary: The module is being compiled with another gcc than the kernel was.
@@ -149,9 +154,11 @@ causes:
     signs:
       - {says: Key was rejected by service, not_line: 'vbox|vmmon|zfs'}
       - {says: Required key not available, line: 'nvidia|insmod|module|modprobe', not_line: 'vbox|vmmon|zfs'}
-      - {says: Loading of ... module ... is rejected, with: [nvidia]}
-      - {says: unsigned module loading is restricted, with: [nvidia]}
-      - {says: Loading of unsigned module|modules is restricted, with: [nvidia]}
+      # The kernel does not say which module it means.
+      - {says: Loading of ... module ... is rejected, with: [nvidia], without: [module-loaded]}
+      - {says: unsigned module loading is restricted, with: [nvidia], without: [module-loaded]}
+      - {says: Loading of unsigned module|modules is restricted, with: [nvidia], without: [module-loaded]}
+      - {says: Loading of ... module ... is rejected, with: [driver-down], weak: true}
       - {says: unsigned module loading is restricted, with: [driver-down], weak: true}
       - not signed by a key that is trusted
       - {says: signature not signed with a trusted key, with: [driver-down], weak: true}
@@ -243,6 +250,7 @@ causes:
       - GPU is lost
       - GPU lost from the bus
       - Unable to determine the device handle for GPU ... Unknown Error
+      - {says: nvidia ... Unable to change power state from ... device inaccessible, weak: true}
 
   - id: cuda-broken-after-suspend
     summary: CUDA cannot start, and gives no reason. A suspend often does this, but so can other faults.
@@ -254,8 +262,9 @@ causes:
       - {says: cuInit ... CUDA ERROR UNKNOWN, weak: true}
       - {says: CUDA unknown error this may be due to an incorrectly set up environment, weak: true}
       - {says: cuInit|cudaGetDeviceCount, line: '(cuInit|cudaGetDeviceCount)\b.*\b(err|error|returned|failed|code)\W+999\b', weak: true}
-      - {says: init failure, line: 'cuda.*init failure: 999\b', weak: true}
+      - {says: init failure, line: 'cuda.*init failure: 999\b', not_line: nvml, weak: true}
       - {says: failed to initialize CUDA unknown error, weak: true}
+      - {says: cuInit failed unknown error, weak: true}
 
   - id: fabric-manager-not-running
     summary: CUDA is waiting for Fabric Manager, which machines with NVSwitch need in the driver's exact version.

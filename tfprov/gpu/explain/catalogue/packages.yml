@@ -4,6 +4,7 @@ marks:
   other-signature-fault:
     - NOSPLIT|NODATA|BADSIG|EXPKEYSIG
     - invalid signature was encountered
+    - SHA is not considered secure
     - {says: PUBKEY, not_line: 3BF863CC}
     - Failed to fetch ... InRelease ... Forbidden|Found|Proxy
   key-installed:
@@ -19,10 +20,19 @@ causes:
       - {says: PUBKEY, line: 'NO_PUBKEY A4B469963BF863CC'}
       - {says: PUBKEY, line: 'nvidia\.(com|cn)/compute/cuda.*NO_PUBKEY', not_line: 7FA2AF80}
       - {says: key, line: '(missing|public) key\W+\w*3BF863CC|D42D0685.*NOKEY'}
-      - {says: repository ... nvidia com|cn compute cuda ... is not signed, without: [other-signature-fault], weak: true}
-      - {says: repository ... nvidia com|cn compute cuda ... is no longer signed, without: [other-signature-fault], weak: true}
+      - {says: repository ... nvidia com|cn compute cuda ... is not signed, not_line: &since_rotation 'debian1[2-9]|ubuntu2[4-9]', without: [other-signature-fault], weak: true}
+      - {says: repository ... nvidia com|cn compute cuda ... is no longer signed, not_line: *since_rotation, without: [other-signature-fault], weak: true}
       - {says: Public key for ... is not installed, line: 'cuda|nvidia|cudnn', weak: true}
       - GPG keys listed for the cuda ... not correct for this package
+
+  - id: nvidia-apt-key-uses-sha1
+    summary: Since February 2026, Debian 13's apt refuses the key of NVIDIA's older repositories, which rests on SHA-1.
+    fix: >-
+      Take NVIDIA's debian12 repository out of apt's sources, and install the cuda-keyring package of its
+      debian13 repository. That lacks the older drivers; Debian has its own.
+    over_after: key-installed
+    signs:
+      - {says: Signing key on ... is not bound, line: A4B469963BF863CC}
 
   - id: apt-index-out-of-date
     summary: apt's lists do not match the repository, because they are old or it is being published just now.
@@ -51,3 +61,4 @@ causes:
       - canceled due to the availability or presence of an alternate driver installation
       - nvidia ... and nvidia ... are in conflict
       - {says: package ... conflicts with ... provided by, line: 'conflicts with \S*nvidia(?!-container)', weak: true}
+      - {says: clashes with diversion of, line: 'by (lib)?nvidia'}

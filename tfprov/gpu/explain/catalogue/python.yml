@@ -33,6 +33,8 @@ marks:
     - ssl module in Python is not available
   keras:
     - keras
+  framework-installed:
+    - Successfully installed ... tensorflow|torch|jaxlib
 
 causes:
   - id: externally-managed-environment
@@ -40,6 +42,7 @@ causes:
     fix: >-
       Install into a virtual environment: the venv role makes one at venv_path, with venv_packages.
       --break-system-packages can break the system's tools.
+    over_after: framework-installed
     signs:
       - error externally managed environment
       - This environment is externally managed
@@ -50,35 +53,40 @@ causes:
     fix: >-
       Set venv_python to a Python that the version has wheels for (`tfprov resolve --wheel tensorflow=X`
       names one), or choose another version, or build one. A very old pip must be upgraded first.
+    over_after: framework-installed
     signs:
       - is not a supported wheel on this platform
       - is incompatible with the current platform
-      - has no wheels with a matching ... tag
+      - has|have no wheels with a matching
+      - wheels are available for ... with the following Python|platform
       - {says: none of the wheel's tags, with: [no-wheel]}
       - {says: is not compatible with this Python, with: [no-wheel]}
       - environment does not support the identified abi tags
       - doesn't have a source distribution or wheel for the current platform
-      - says: Could not find a version that satisfies the requirement tensorflow|tf|torch|torchvision|torchaudio|jaxlib
+      - says: Could not find a version that satisfies the requirement tensorflow|tf|torch|torchvision|torchaudio|jaxlib|onnxruntime|triton
         # A version such as 2.1.0+cu118 is only on its maker's index, and so were jaxlib's old ones.
         not_line: 'requirement \S+\+(cu|cpu|rocm)|requirement torch[-_]|requirement jaxlib==0\.[0-3]'
         without: [index-unreachable]
-      - says: No matching distribution found for tensorflow
+      - says: No matching distribution found for tensorflow|torch|torchvision|torchaudio|jaxlib|onnxruntime|triton
+        not_line: 'for \S+\+(cu|cpu|rocm)|for torch[-_]|for jaxlib==0\.[0-3]'
         without: [index-unreachable]
         weak: true
-      - {says: Unable to find installation candidates for tensorflow|torch|jaxlib, weak: true}
-      - only has wheels for the following platform|platforms
+      - {says: Unable to find installation candidates for tensorflow|torch|torchvision|torchaudio|jaxlib|onnxruntime|triton|nvidia, weak: true}
+      - only has wheels for|with the following platform|platforms|Python
 
   - id: tensorflow-gpu-removed
     summary: The package tensorflow-gpu ended with 2.11. Its 2.12 is a stub that always fails.
     fix: >-
       Install tensorflow[and-cuda] instead, as the wheel role does, and take tensorflow-gpu out of
       venv_packages, wheel_package and any requirements file.
+    over_after: framework-installed
     signs:
       - tensorflow gpu package has been removed
       - {says: tensorflow gpu tar gz, line: 'gpu-2\.12\.0\.tar', with: [pip-failed]}
       - Failed building wheel for tensorflow gpu
       - {says: Failed to build tensorflow gpu, not_line: 'image|docker'}
       - {says: pip install ... tensorflow gpu ... setup py, line: 'pip-install-\S*tensorflow.gpu_', with: [pip-failed], weak: true}
+      - {says: python version, line: 'python_version>"3\.7"', with: [pip-failed], weak: true}
 
   - id: tensorrt-extra-unavailable
     summary: The and-cuda extra of TensorFlow 2.14 and 2.15.0 asks for a TensorRT that the index lacks.
@@ -88,6 +96,7 @@ causes:
       - {says: No matching distribution found for tensorrt, line: *pinned_tensorrt}
       - {says: no version of tensorrt, line: *pinned_tensorrt}
       - Unable to find installation candidates for tensorrt libs|bindings
+      - {says: and cuda ... depends on tensorrt, line: *pinned_tensorrt}
 
   - id: import-from-source-dir
     summary: Python was started inside the checkout, and imported its unbuilt sources.
@@ -105,7 +114,7 @@ causes:
       - {says: cannot import name, line: 'pywrap|_pb2|build_info', with: [imported-from-checkout], weak: true}
 
   - id: numpy-abi-mismatch
-    summary: The installed NumPy is not binary compatible with the one that a package was built with.
+    summary: The installed NumPy is not compatible with the one that a package was built for.
     fix: >-
       Pin a matching NumPy in venv_packages (numpy<2 up to TensorFlow 2.17 and PyTorch 2.2), remove
       second copies of it, or build again.
@@ -124,7 +133,9 @@ causes:
       - {says: Check failed PyBfloat Type tp base, weak: true}
       - {says: RuntimeError Numpy is not available, weak: true}
       - {says: error ... NPY NTYPES, line: 'error:'}
-      - {says: was removed in the NumPy release, line: 'NumPy 2', with: [tensorflow], weak: true}
+      - {says: was removed in the NumPy release, line: 'NumPy 2', weak: true}
+      - {says: No module named numpy core, line: 'numpy\._core', weak: true}
+      - {says: Failed to initialize NumPy, not_line: 'No module named', weak: true}
 
   - id: protobuf-version-mismatch
     summary: The installed protobuf does not suit TensorFlow's generated code.
@@ -183,6 +194,15 @@ causes:
       - {says: No module named keras preprocessing text, weak: true}
       - {says: has never been called and thus has no defined, weak: true}
       - {says: Unknown dtype policy DTypePolicy, with: [keras]}
+      - has no attribute register load context function
+      - A KerasTensor cannot be used as input to a JAX function
+      - {says: Arguments not recognized, with: [keras], weak: true}
+      - Could not deserialize keras metrics mse|mae
+      - {says: Could not deserialize class ... because its parent module, line: 'module (tf_)?keras\.src'}
+      - {says: No module named keras src, weak: true}
+      - {says: Could not interpret optimizer identifier, line: 'identifier: <(tf_keras|transformers)'}
+      - {says: keras ... has no attribute, line: 'module .(tensorflow\.)?keras(\.\w+)?. has no attribute .(ops|__internal__|experimental|legacy)\W', weak: true}
+      - {says: fit got an unexpected keyword argument workers|use|max, with: [keras], weak: true}
 
   - id: pytorch-extension-mismatch
     summary: A compiled package, such as torchvision or flash-attn, was built for another PyTorch than the installed one.
@@ -195,3 +215,16 @@ causes:
       - Couldn't load custom C ops This can happen if your PyTorch and torchvision versions are incompatible
       - Detected that PyTorch and torchvision|TorchAudio were compiled with different CUDA
       - {says: libtorch cuda cu|cpp so cannot open shared object file, not_line: 'warn'}
+      - partially initialized module torchvision has no attribute extension
+      - {says: Could not load this library ... libtorchaudio|torchaudio|libpyg, weak: true}
+      - {says: Could not run torchvision nms with arguments from the CUDA backend, weak: true}
+      - {says: xFormers can't load C CUDA extensions xFormers was built for, weak: true}
+      - {says: DLL load failed while importing flash attn, weak: true}
+
+  - id: jax-packages-mismatch
+    summary: jax, jaxlib and JAX's CUDA plugin are of versions that do not work together.
+    fix: Install them in one command, as jax[cuda12]==VERSION, and pin only that in venv_packages.
+    signs:
+      - jaxlib version is newer than and incompatible with jax version
+      - jaxlib is version but this version of jax requires
+      - is not compatible with the installed jaxlib version

@@ -49,6 +49,9 @@ causes:
       - PyTorch is not linked with support for cuda devices
       - {says: a CUDA enabled jaxlib is not installed, weak: true}
       - {says: Unknown backend gpu requested but no platforms that are instances of gpu are present, weak: true}
+      - {says: Unknown backend cuda Available backends are cpu, weak: true}
+      - {says: Backend cuda is not in the list of known backends, weak: true}
+      - Cannot initialize CUDA without ATen cuda library
 
   - id: cuda-library-not-loadable
     summary: A CUDA or cuDNN library of the needed version is missing, or off the loader's path.
@@ -95,6 +98,8 @@ causes:
       - {says: DNN library is not found, weak: true}
       - {says: Invalid handle Cannot load symbol, line: 'symbol cu(dnn|blas)', weak: true}
       - {says: CUDNN STATUS SUBLIBRARY LOADING FAILED, weak: true}
+      - {says: Could not find module|library ... dll, line: '\W(cudart|cudnn|cublas|nvrtc)\w*\.dll', not_line: 'warn'}
+      - {says: Cannot load libcuda so, weak: true}
 
   - id: mixed-cuda-libraries
     summary: Libraries of two CUDA versions were loaded together, often the host's and pip's.
@@ -155,6 +160,8 @@ causes:
       - {says: CUDA ERROR COMPAT NOT SUPPORTED ON DEVICE, weak: true}
       - {says: before creating cudnn handle cudaErrorSymbolNotFound, weak: true}
       - cudaErrorUnsupportedPtxVersion|cudaErrorCallRequiresNewerDriver
+      - Driver does not support the required nvenc API version
+      - {says: cudaGetDeviceCount|cudaSetDevice|cudart ... err|error|failure, line: '(err|error|failure):? 35\b'}
 
   - id: no-kernel-image-for-gpu
     summary: This build holds no code for the GPU's compute capability.
@@ -177,9 +184,11 @@ causes:
       - {says: PyTorch no longer supports this GPU because it is too old, weak: true}
       - {says: Minimum and Maximum cuda capability supported by this version of PyTorch, weak: true}
       - {says: shows the CCs this version of PyTorch was built for, weak: true}
+      - ggml was not compiled with any CUDA arch
+      - has no device code compatible with CUDA arch
 
   - id: libdevice-not-found
-    summary: XLA cannot find CUDA's libdevice.
+    summary: XLA or Clang cannot find CUDA's libdevice.
     fix: >-
       For TensorFlow, apply the wheel role, which shows XLA the environment's CUDA. Otherwise install
       nvidia-cuda-nvcc-cu12 (conda: cuda-nvcc), or set XLA_FLAGS=--xla_gpu_cuda_data_dir to the folder
@@ -189,6 +198,8 @@ causes:
       - libdevice is required by this HLO module but was not found
       # Runs that never need it print this too.
       - {says: Can't find libdevice directory, with: [xla-gave-up], weak: true}
+      - error cannot find libdevice for sm
+      - {says: libdevice ... not found|find, line: 'Error\b.*libdevice\S*\.bc', weak: true}
 
   - id: ptxas-not-found
     summary: XLA cannot start ptxas, CUDA's assembler.
@@ -202,6 +213,7 @@ causes:
       - {says: Couldn't find a suitable version of ptxas, without: [ptx-left-to-driver]}
       - {says: Cannot find ptxas, not_line: 'warn', with: [crashed]}
       - {says: Couldn't invoke ptxas, with: [xla-gave-up], weak: true}
+      - {says: bin ptxas not found, line: 'NOT.?FOUND: |Error: ', without: [ptx-left-to-driver]}
 
   - id: ptxas-too-old
     summary: The ptxas that was found is older than the framework or the GPU needs.
@@ -212,3 +224,5 @@ causes:
     signs:
       - {says: fatal Unsupported version current version is, without: [ptx-left-to-driver]}
       - {says: ptxas too old, line: 'Error: ', not_line: '(?-i:\b[WI](\d{4})? )'}
+      - ptxas has a bug that we think can affect XLA
+      - {says: ptxas does not support CC, with: [xla-gave-up], weak: true}

@@ -13,6 +13,9 @@ marks:
   cuda-math-header:
     - crt math functions
     - {says: mathcalls h error, line: 'mathcalls\.h\(\d+\)'}
+  cmake-failed:
+    - CMake Error
+    - Configuring incomplete errors occurred
 
 causes:
   - id: gcc-too-new-for-cuda
@@ -40,6 +43,8 @@ causes:
       - {says: error ... memcpy was not declared in this scope, line: '/usr/include/string\.h'}
       # Only nvcc puts the line number in brackets. Here it cannot read the compiler's own headers.
       - {says: h|traits error, line: '(intrin|bits/floatn\S*|c\+\+/[\d.]+/type_traits|c\+\+config)(\.h)?\(\d+\): error', weak: true}
+      - {says: error attribute malloc does not take arguments, with: [nvcc]}
+      - {says: error user defined literal operator not found, line: 'c\+\+\S*\(\d+\)'}
 
   - id: glibc-too-new-for-cuda
     summary: This CUDA's math headers clash with those of glibc 2.41 or later.
@@ -75,6 +80,8 @@ causes:
       - {says: Unknown CUDA arch|architecture, not_line: __CUDA_ARCH__}
       - {says: PTX version does not support target sm, without: [ptx-left-to-driver]}
       - {says: Value sm|compute ... is not defined for option gpu, with: [crashed], without: [ptx-left-to-driver], weak: true}
+      - {says: sm is not a recognized processor for this target, with: [crashed], weak: true}
+      - {says: CUDA ARCHITECTURES ... do not all work with this compiler, weak: true}
 
   - id: distribution-cuda-unusable
     summary: Debian's and Ubuntu's nvidia-cuda-toolkit is spread over /usr, and TensorFlow cannot be built against it.
@@ -178,6 +185,12 @@ causes:
       - CUDA HOME does not exist unable to compile
       - No CMAKE CUDA COMPILER could be found
       - {says: No such file or directory ... nvcc, line: 'Errno 2\].*nvcc\W*$'}
+      - {says: Failed to find nvcc, with: [cmake-failed]}
+      - {says: Could not find nvcc, with: [cmake-failed], weak: true}
+      - {says: Specify CUDA TOOLKIT ROOT DIR, with: [cmake-failed]}
+      - {says: Could NOT find CUDA|CUDAToolkit missing, with: [cmake-failed], weak: true}
+      - {says: nvcc not|No|command, line: 'nvcc: (command not found|not found|No such file)', with: [build-failed], weak: true}
+      - {says: fatal error cuda ... No such file or directory, line: 'error: cuda(_runtime(_api)?)?\.h:', weak: true}
 
   - id: cuda-toolkit-differs-from-pytorch
     summary: An extension is being compiled with another CUDA than PyTorch was.
