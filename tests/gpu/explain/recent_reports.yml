@@ -724,3 +724,308 @@
   log: |
     CUDA Version 11.8.0
     RuntimeError: Found no NVIDIA driver on your system
+- from: m-bain/whisperX#967
+  cause: cuda-library-not-loadable
+  log: |
+    Could not load library libcudnn_ops_infer.so.8. Error: libcudnn_ops_infer.so.8: cannot open shared object file: No such file or directory
+    Aborted (core dumped)
+- from: m-bain/whisperX#1117
+  cause: cpu-only-build
+  log: |
+    AssertionError("Torch not compiled with CUDA enabled")
+- from: ahmetoner/whisper-asr-webservice#335
+  cause: no-kernel-image-for-gpu
+  log: |
+    Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.
+    /app/.venv/lib/python3.10/site-packages/torch/cuda/__init__.py:287: UserWarning:
+    NVIDIA GeForce RTX 5090 D with CUDA capability sm_120 is not compatible with the current PyTorch installation.
+    Model was trained with torch 1.10.0+cu102, yours is 2.7.1+cu126. Bad things might happen unless you revert torch to 1.x.
+    Traceback (most recent call last):
+- from: domesticatedviking/TextyMcSpeechy#51
+  cause: no-kernel-image-for-gpu
+  log: |
+    NVIDIA GeForce RTX 5080 with CUDA capability sm_120 is not compatible with the current PyTorch installation.
+    The current PyTorch install supports CUDA capabilities sm_50 sm_60 sm_61 sm_70 sm_75 sm_80 sm_86 sm_90.
+- from: TMElyralab/MuseTalk#375
+  cause: no-kernel-image-for-gpu
+  log: |
+    FATAL this function is for sm80, but was built for sm370
+- from: RVC-Project/Retrieval-based-Voice-Conversion-WebUI#2753
+  cause: no-kernel-image-for-gpu
+  log: |
+    FATAL: this function is for sm80, but was built for sm370
+- from: 0Xiaohei0/LocalAIVtuber2#23
+  cause: no-kernel-image-for-gpu
+  log: |
+    RuntimeError: CUDA error: no kernel image is available for execution on the device
+- from: vllm-project/vllm#22290
+  cause: no-kernel-image-for-gpu
+  log: |
+    (EngineCore_0 pid=1650169) ERROR 08-06 16:12:44 [core.py:720] torch.AcceleratorError: CUDA error: no kernel image is available for execution on the device
+    (EngineCore_0 pid=1650169) ERROR 08-06 16:12:44 [core.py:720] For debugging consider passing CUDA_LAUNCH_BLOCKING=1
+- from: state-spaces/mamba#318
+  cause: pytorch-extension-mismatch
+  log: |
+    Traceback (most recent call last):
+        import selective_scan_cuda
+    ImportError: /env/lib/python3.12/site-packages/selective_scan_cuda.cpython-312-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi
+    ERROR conda.cli.main_run:execute(124): `conda run python pretrain.py` failed. (See above for error)
+- from: state-spaces/mamba#652
+  cause: pytorch-extension-mismatch
+  log: |
+    ImportError: /env/lib/python3.12/site-packages/selective_scan_cuda.cpython-312-x86_64-linux-gnu.so: undefined symbol: _ZN3c1021throwNullDataPtrErrorEv
+- from: vllm-project/vllm#5501
+  cause: pytorch-extension-mismatch
+  log: |
+    WARNING 06-13 11:42:20 _custom_ops.py:11] Failed to import from vllm._C with ImportError('/usr/local/lib/python3.8/dist-packages/vllm/_C.abi3.so: undefined symbol: _ZN5torch7LibraryC1ENS0_4KindESsSt8optionalIN3c1011DispatchKeyEEPKcj')
+- from: jax-ml/jax#20519
+  cause: cuda-library-not-loadable
+  log: |
+    CUDA backend failed to initialize: Unable to load cuDNN. Is it installed? (Set TF_CPP_MIN_LOG_LEVEL=0 and rerun for more info.)
+- from: vllm-project/vllm#52300
+  cause: cuda-library-not-loadable
+  log: |
+    ImportError: libcudart.so.13: cannot open shared object file: No such file or directory
+- from: lightvector/KataGo#1108
+  cause: unsupported-compute-capability
+  log: |
+    nvcc fatal: unsupported gpu architecture 'compute_50'
+- from: ikawrakow/ik_llama.cpp#678
+  cause: gcc-too-new-for-cuda
+  log: |2
+      /usr/include/c++/15.1.1/type_traits(3521): error: type name is not allowed
+          inline constexpr bool is_volatile_v = __is_volatile(_Tp);
+      /usr/include/c++/15.1.1/bits/stl_algobase.h(1239): error: type name is not
+      allowed
+      25 errors detected in the compilation of "CMakeCUDACompilerId.cu".
+- from: vllm-project/vllm#16127
+  cause: fabric-manager-not-running
+  log: |
+    RuntimeError: Unexpected error from cudaGetDeviceCount(). Did you run some cuda functions before calling NumCudaDevices () that might have already set an error? Error 802: system not yet initialized
+- from: google-ai-edge/mediapipe#5909
+  cause: wheel-unsupported-platform
+  log: |
+    ERROR: Could not find a version that satisfies the requirement mediapipe (from versions: none)
+    ERROR: No matching distribution found for mediapipe
+- from: google-ai-edge/mediapipe#5117
+  cause: wheel-unsupported-platform
+  log: |
+    pip install mediapipe
+    ERROR: Could not find a version that satisfies the requirement mediapipe (from versions: none)
+    ERROR: No matching distribution found for mediapipe
+- from: psifx/psifx#16
+  cause: mixed-cuda-libraries
+  log: |2
+        from torch._C import *  # noqa: F403
+    ImportError: /env/lib/python3.9/site-packages/torch/lib/../../nvidia/cusparse/lib/libcusparse.so.12: undefined symbol: __nvJitLinkComplete_12_4, version libnvJitLink.so.12
+- from: smittix/intercept#9
+  cause: externally-managed-environment
+  log: |
+    error: externally-managed-environment
+- from: serengil/retinaface#93
+  cause: keras-3-incompatible
+  log: |2
+      File "/usr/local/lib/python3.12/site-packages/keras/src/backend/common/keras_tensor.py", line 92, in __tf_tensor__
+        raise ValueError(
+    ValueError: A KerasTensor cannot be used as input to a TensorFlow function. A KerasTensor is a symbolic placeholder for a shape and dtype
+- from: serengil/deepface#1121
+  cause: keras-3-incompatible
+  log: |
+    ValueError: A KerasTensor cannot be used as input to a TensorFlow function.
+- from: serengil/deepface#1085
+  cause: keras-3-incompatible
+  log: |
+    I tensorflow/core/platform/cpu_feature_guard.cc:210] This TensorFlow binary is optimized to use available CPU instructions in performance-critical operations.
+    Traceback (most recent call last):
+    ValueError: The layer sequential has never been called and thus has no defined input.
+- from: google-ai-edge/mediapipe#5679
+  cause: protobuf-version-mismatch
+  log: |
+    ERROR: pip's dependency resolver does not currently take into account all the packages that are installed. This behaviour is the source of the following dependency conflicts.
+    mediapipe 0.10.14 requires protobuf<5,>=4.25.3, but you have protobuf 3.20.3 which is incompatible.
+    tensorflow 2.10.1 requires protobuf<3.20,>=3.9.2, but you have protobuf 3.20.3 which is incompatible.
+    Successfully installed protobuf-3.20.3
+    TypeError                                 Traceback (most recent call last)
+    ----> 1 import mediapipe
+- from: google-deepmind/alphafold3#352
+  cause: driver-library-mismatch
+  log: |
+    E external/xla/xla/stream_executor/cuda/cuda_driver.cc:152] failed call to cuInit: INTERNAL: CUDA error: Failed call to cuInit: CUDA_ERROR_UNKNOWN: unknown error
+    E external/xla/xla/stream_executor/cuda/cuda_diagnostics.cc:262] kernel version 535.183.6 does not match DSO version 560.28.3 -- cannot find working devices in this configuration
+    Traceback (most recent call last):
+- from: pando85/homelab#4110
+  cause: driver-library-mismatch
+  log: |
+    Driver/library version mismatch — failed to initialize NVML
+- from: badbread/crumbvms#395
+  cause: driver-library-mismatch
+  log: |
+    Driver/library version mismatch
+    open /run/nvidia-persistenced/socket: no such file or directory
+- from: Physical-Intelligence/openpi#419
+  cause: ptxas-too-old
+  log: |
+    XlaRuntimeError: UNIMPLEMENTED: ptxas too old. Falling back to the driver to compile.
+- from: facebookresearch/sam2#56
+  cause: cuda-toolkit-not-found
+  log: |2
+        raise OSError('CUDA_HOME environment variable is not set. '
+    OSError: CUDA_HOME environment variable is not set. Please set it to your CUDA install root.
+- from: autodistill/autodistill-grounded-sam-2#2
+  cause: cuda-toolkit-not-found
+  log: |2
+      error: subprocess-exited-with-error
+          functional_tensor.py:258: UserWarning: Failed to initialize NumPy: No module named 'numpy' (Triggered internally at tensor_numpy.cpp:84.)
+          Traceback (most recent call last):
+    OSError: CUDA_HOME environment variable is not set. Please set it to your CUDA install root.
+- from: IDEA-Research/Grounded-SAM-2#127
+  cause: cuda-toolkit-not-found
+  log: |2
+        error: subprocess-exited-with-error
+            Compiling with CUDA
+            Warning: Could not detect CUDA version: [Errno 2] No such file or directory: '/path/to/cuda-11.8/bin/nvcc'
+- from: kvcache-ai/ktransformers#524
+  cause: glibcxx-not-found
+  log: |
+    ImportError: /env/bin/../lib/libstdc++.so.6: version `GLIBCXX_3.4.30' not found (required by /env/lib/python3.11/site-packages/cpuinfer_ext.cpython-311-x86_64-linux-gnu.so)
+- from: saturncloud/images#483
+  cause: glibcxx-not-found
+  log: |
+    ImportError: /lib/x86_64-linux-gnu/libstdc++.so.6: version `CXXABI_1.3.15' not found
+- from: NVIDIA/cuda-repo-management#12
+  cause: apt-index-out-of-date
+  log: |
+    Err:3 https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2004/sbsa Packages
+    File has unexpected size (844033 != 845178). Mirror sync in progress?
+    Fetched 1579 B in 0s (3329 B/s)
+- from: NVIDIA/cuda-repo-management#31
+  cause: apt-index-out-of-date
+  log: |
+    E: Failed to fetch https://mirror.example/compute/cuda/repos/ubuntu2204/x86_64/Packages.gz  File has unexpected size (2102689 != 2122920). Mirror sync in progress?
+    E: Some index files failed to download. They have been ignored, or old ones used instead.
+- from: m-bain/whisperX#1159
+  cause: null
+  log: |
+    ValueError: Requested float16 compute type, but the target device or backend do not support efficient float16 computation.
+- from: meizhong986/WhisperJAV#68
+  cause: null
+  log: |
+    [2025-11-29 19:17:58] Disk free space: 548.7 GB (minimum required: 8 GB)
+    [2025-11-29 19:17:58] Network check: OK
+- from: derrian-distro/LoRA_Easy_Training_Scripts#341
+  cause: null
+  log: |
+    50 series GPU doesn't have xformers support!
+    Traceback (most recent call last):
+    FileNotFoundError: [Errno 2] No such file or directory: 'venv\\lib\\site-packages\\torch\\lib\\fbgemm.dll'
+- from: Purfview/whisper-standalone-win#542
+  cause: null
+  log: |
+    RuntimeError: cuBLAS failed with status CUBLAS_STATUS_NOT_SUPPORTED
+- from: MzeroMiko/VMamba#313
+  cause: null
+  log: |
+    NameError: name 'selective_scan_cuda' is not defined
+    ModuleNotFoundError: No module named 'selective_scan_cuda'
+- from: containers/toolbox#1572
+  cause: null
+  log: |
+    Error: mount: /run/nvidia-persistenced/socket: mount point does not exist.
+    failed to apply mount from Container Device Interface for NVIDIA
+- from: NVIDIA/open-gpu-kernel-modules#1151
+  cause: null
+  log: |
+    kernel: NVRM: osInitNvMapping: *** Cannot attach gpu
+    kernel: NVRM: RmInitAdapter: osInitNvMapping failed, bailing out of RmInitAdapter
+    kernel: NVRM: GPU 0000:09:00.0: RmInitAdapter failed! (0x22:0x56:894)
+    kernel: NVRM: GPU 0000:09:00.0: rm_init_adapter failed, device minor number 0
+- from: NVIDIA/open-gpu-kernel-modules#935
+  cause: null
+  log: |
+    [  +0.009910] NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  580.95.05  Release Build
+    [  +0.004833] NVRM: kgspBootstrap_GH100: GSP-FMC reported an error while attempting to boot GSP: 0xb
+    [  +0.000021] NVRM: RmInitAdapter: Cannot initialize GSP firmware RM
+- from: rdyro/torch2jax#29
+  cause: null
+  log: |2
+      × No solution found when resolving dependencies:
+      ╰─▶ Because torch>=2.2.0,<=2.3.1 depends on nvidia-cudnn-cu12{platform_machine
+          == 'x86_64' and sys_platform == 'linux'}==8.9.2.26 and
+- from: AOSC-Dev/aosc-os-abbs#6151
+  cause: null
+  log: |
+    /usr/include/bits/math-vector.h(30): error: identifier "__Float32x4_t" is undefined
+    /usr/include/bits/math-vector.h(40): error: identifier "__SVFloat32_t" is undefined
+- from: vllm-project/vllm#19445
+  cause: null
+  log: |
+    RuntimeError: CUDA out of memory occurred when warming up sampler with 256 dummy requests.
+    torch.OutOfMemoryError: CUDA out of memory.
+- from: talmolab/sleap#1871
+  cause: null
+  log: |
+    W tensorflow/core/data/root_dataset.cc:163] Optimization loop failed: CANCELLED: Operation was cancelled
+- from: langflow-ai/openrag#779
+  cause: null
+  log: |
+    validating docker-compose.gpu.yml: services.openrag-backend Additional property gpus is not allowed
+- from: imagegenius/docker-immich#636
+  cause: null
+  log: |
+    [11/01/25 20:05:31] ERROR    Worker (pid:9025) was sent SIGINT!
+    [11/01/25 20:05:33] INFO     Started server process [9636]
+- from: abetlen/llama-cpp-python#1764
+  cause: null
+  log: |
+    FileNotFoundError: Shared library with base name 'llama' not found
+- from: pop-os/pop#3554
+  cause: null
+  log: |
+    The following packages have unmet dependencies:
+     pop-desktop : PreDepends: pop-de-gnome but it is not going to be installed
+    E: Error, pkgProblemResolver::Resolve generated breaks, this may be caused by held packages.
+- from: facebook/Ax#3954
+  cause: null
+  log: |2
+        from torch._C import *  # noqa: F403
+    ImportError: libcusparseLt.so.0: failed to map segment from shared object
+- from: pgsql-io/multicorn2#62
+  cause: null
+  log: |
+    ERROR: Cannot uninstall pip 24.0, RECORD file not found. Hint: The package was installed by debian.
+    make: *** [Makefile:43: python_code] Error 1
+- from: google-deepmind/alphafold3#83
+  cause: null
+  log: |
+    F external/tsl/tsl/platform/default/env.cc:74] Check failed: ret == 0 (1 vs. 0)Thread tf_XLAEigen creation via pthread_create() failed.
+    Fatal Python error: Aborted
+- from: google-deepmind/alphafold3#82
+  cause: null
+  log: |
+    | NVIDIA-SMI 550.54.14              Driver Version: 550.54.14      CUDA Version: 12.6     |
+    |   0  NVIDIA A100-PCIE-40GB          Off |   00000000:04:00.0 Off |                    0 |
+- from: Physical-Intelligence/openpi#725
+  cause: null
+  log: |
+    jaxlib.xla_extension.XlaRuntimeError: UNKNOWN: CUDNN_STATUS_EXECUTION_FAILED
+- from: ProTechEx/vgpu-proxmox#1
+  cause: null
+  log: |
+    ERROR: An error occurred while performing the step: "Building kernel modules". See /var/log/nvidia-installer.log for details.
+    ERROR: Installation has failed.  Please see the file '/var/log/nvidia-installer.log' for details.
+- from: anomixer/proxmox-vgpu-installer#21
+  cause: null
+  log: |
+    ERROR: Unable to load the kernel module 'nvidia-vgpu-vfio.ko'.  This happens most frequently when this kernel module was built against the wrong or improperly configure>
+    -> Kernel module load error: No such file or directory
+- from: NVIDIA/nvidia-container-toolkit#402
+  cause: null
+  log: |
+    Err:8 https://developer.download.nvidia.cn/compute/cuda/repos//  Release
+      404  Not Found
+    E: The repository 'https://developer.download.nvidia.com/compute/cuda/repos//  Release' does not have a Release file.
+- from: NVIDIA/cuda-repo-management#14
+  cause: null
+  log: |
+    Err:3 https://developer.download.nvidia.com/compute/cuda/repos/ubuntu2204/x86_64  InRelease
+      Temporary failure resolving 'developer.download.nvidia.com'

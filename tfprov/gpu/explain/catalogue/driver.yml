@@ -39,6 +39,9 @@ marks:
     - Kernel driver in use vfio
   module-loaded:
     - NVRM loading NVIDIA UNIX
+  open-module-loaded:
+    - NVRM loading NVIDIA UNIX Open
+    - NVRM ... osInitNvMapping
 
 causes:
   - id: module-not-built-for-kernel
@@ -237,7 +240,7 @@ causes:
       - {says: Open nvidia ko is only ready for use on Data Center GPUs, weak: true}
       - not supported by the open kernel module|modules
       - {says: requires|require the ... open kernel module|modules, with: [driver-down]}
-      - {says: RmInitAdapter failed, line: '0x22:0x56', weak: true}
+      - {says: RmInitAdapter failed, line: '0x22:0x56', without: [open-module-loaded], weak: true}
 
   - id: gpu-fallen-off-bus
     summary: The GPU has stopped answering on PCIe.

@@ -63,7 +63,7 @@ causes:
       - {says: is not compatible with this Python, with: [no-wheel]}
       - environment does not support the identified abi tags
       - doesn't have a source distribution or wheel for the current platform
-      - says: Could not find a version that satisfies the requirement tensorflow|tf|torch|torchvision|torchaudio|jaxlib|onnxruntime|triton
+      - says: Could not find a version that satisfies the requirement tensorflow|tf|torch|torchvision|torchaudio|jaxlib|onnxruntime|triton|mediapipe
         # A version such as 2.1.0+cu118 is only on its maker's index, and so were jaxlib's old ones.
         not_line: 'requirement \S+\+(cu|cpu|rocm)|requirement torch[-_]|requirement jaxlib==0\.[0-3]'
         without: [index-unreachable]
@@ -165,6 +165,7 @@ causes:
       - {says: Expected a message Descriptor got Descriptor, weak: true}
       - Runtime version cannot be older than the linked gencode
       - your generated code is out of date and must be regenerated
+      - {says: tensorflow requires protobuf but you have protobuf, with: [crashed], weak: true}
 
   - id: keras-3-incompatible
     summary: Code or a saved model for Keras 2 has met Keras 3, which TensorFlow brings from 2.16, or the other way round.
@@ -211,7 +212,7 @@ causes:
       venv_packages. Build any other extension again (pip install --force-reinstall --no-deps --no-cache-dir --no-build-isolation).
     signs:
       - operator torchvision nms does not exist
-      - {says: undefined symbol, line: 'symbol: _ZN?K?(3c10|2at|5torch|6caffe2)', not_line: 'warn'}
+      - {says: undefined symbol, line: &torch_symbol 'symbol: _ZN?K?(3c10|2at|5torch|6caffe2)', not_line: 'warn'}
       - Couldn't load custom C ops This can happen if your PyTorch and torchvision versions are incompatible
       - Detected that PyTorch and torchvision|TorchAudio were compiled with different CUDA
       - {says: libtorch cuda cu|cpp so cannot open shared object file, not_line: 'warn'}
@@ -220,6 +221,7 @@ causes:
       - {says: Could not run torchvision nms with arguments from the CUDA backend, weak: true}
       - {says: xFormers can't load C CUDA extensions xFormers was built for, weak: true}
       - {says: DLL load failed while importing flash attn, weak: true}
+      - {says: Failed to import ... undefined symbol, line: *torch_symbol, weak: true}
 
   - id: jax-packages-mismatch
     summary: jax, jaxlib and JAX's CUDA plugin are of versions that do not work together.

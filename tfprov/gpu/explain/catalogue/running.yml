@@ -82,7 +82,7 @@ causes:
         weak: true
       - {says: Couldn't open CUDA library, line: *gpu_library, with: [gpu-unusable], weak: true}
       - {says: Cannot dlopen some GPU libraries, without: [gpu-in-use], weak: true}
-      - {says: ImportError|OSError ... so, line: 'Error: lib(cu[a-z_]+|nccl)\.so[\d.]*: ', not_line: 'symbol|ELF|denied|short|libcurl|libcups'}
+      - {says: ImportError|OSError ... so, line: 'Error: lib(cu[a-z_]+|nccl)\.so[\d.]*: ', not_line: 'symbol|ELF|denied|short|map segment|libcurl|libcups'}
       - {says: version ... so not found, line: 'version .libcu(dart|dnn|blas|fft|rand|solver|sparse)\w*\.so'}
       - {says: so ... not found in the system path, line: *cuda_library}
       - Unable to load CUDA|cuDNN|cuBLAS|cuSPARSE|cuSOLVER|cuFFT|cuPTI Is it installed
@@ -186,6 +186,7 @@ causes:
       - {says: shows the CCs this version of PyTorch was built for, weak: true}
       - ggml was not compiled with any CUDA arch
       - has no device code compatible with CUDA arch
+      - FATAL ... is for sm ... but was built for sm
 
   - id: libdevice-not-found
     summary: XLA or Clang cannot find CUDA's libdevice.
