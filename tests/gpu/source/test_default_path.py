@@ -52,6 +52,11 @@ class Build:
     command: list[str]
     answers: dict[str, str]
 
+    def leaves(self, name):
+        """Say whether no fix touches the file with this name."""
+        needed = fixes.needed(f"2.{self.minor}", self.host.system.glibc)
+        return not any(path.endswith(f"/{name}") for path in fixes.files_of(needed))
+
 
 def obstacles(build):
     minor, gcc, host = build.minor, build.gcc, build.host
@@ -60,6 +65,14 @@ def obstacles(build):
         "this Python is too new": build.python > (3, NEWEST_PYTHON.get(minor, 14)),
         "gcc 13 misses includes": minor <= 14 and gcc >= 13,
         "gcc is too old": uses_gcc and gcc < 9,
+        "gcc cannot convert the paddings": minor == 18 and build.leaves("op_util_common.cc"),
+        "gcc finds two constructors": minor == 19 and build.leaves("default_quant_params.cc"),
+        "gcc 11 keeps a capture const": minor == 19
+        and gcc <= 11
+        and build.leaves("convolution_thunk_internal.h"),
+        "gcc finds no cast": minor == 20
+        and (build.leaves("shape_utils.cc") or build.leaves("spmd_expansion.cc")),
+        "gcc hides GenericProtoCast": minor == 20 and build.leaves("repo.bzl"),
         "a gcc is installed and never used": not uses_gcc
         and bool(host.packages or host.conda_version("gxx_impl_linux-64")),
         "XNNPACK wants -mavx512fp16": 17 <= minor <= 20
@@ -83,6 +96,12 @@ def cuda_obstacles(build, uses_gcc):
     asked = [value for name, value in build.answers.items() if name.endswith("CAPABILITIES")]
     return {
         "nvcc refuses this gcc": uses_gcc and build.gcc > NVCC_TAKES_GCC[cuda[:2]],
+        "gcc 12 drops the sparse transpose": minor <= 13
+        and build.gcc >= 12
+        and build.leaves("sparse/transpose_op.cc"),
+        "nvcc refuses two alignments": minor == 20
+        and (build.leaves("concat_lib_gpu_impl.cu.cc") or build.leaves("split_lib_gpu.cu.cc")),
+        "NCCL does not link": minor == 20 and build.leaves("nccl/archive.BUILD"),
         "glibc declares cospi": uses_gcc and build.glibc >= (2, 41) and cuda < (13,),
         "there is no toolkit": minor <= 17 and not toolkit.get("nvcc"),
         "configure refuses /usr": minor <= 17 and toolkit.get("prefix") == "/usr",
@@ -91,8 +110,7 @@ def cuda_obstacles(build, uses_gcc):
         "Bazel cannot download this": cuda > newest_cuda or cudnn > newest_cudnn,
         "gpu_prim.h fails with CUB 12.8": minor <= 19
         and cuda >= (12, 8)
-        and "tensorflow/core/kernels/gpu_prim.h"
-        not in fixes.files_of(fixes.needed(f"2.{minor}", host.system.glibc)),
+        and build.leaves("kernels/gpu_prim.h"),
         "gpu_prim.h fails with CUB 12.9": minor <= 20 and cuda >= (12, 9),
         "gpu_prim.h fails with CUB 13": minor <= 21 and cuda >= (13,),
         "cuDNN 9 is too new": minor <= 17 and cudnn >= (9,),

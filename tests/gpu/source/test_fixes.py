@@ -59,6 +59,17 @@ def icu(checksum, mirror):
         ),
         ("2.0.0", ICU, icu(ICU_SUM, MIRROR), icu(ICU_SUM_NOW, MIRROR), "icu-checksum"),
         ("2.1.0", ".bazelversion", "0.26.1\n", "0.29.1\n", "bazel-version"),
+        (
+            "2.20.0", "tensorflow/core/kernels/split_lib_gpu.cu.cc",
+            "GPU_DYNAMIC_SHARED_MEM_DECL(sizeof(T), char, smem);",
+            "GPU_DYNAMIC_SHARED_MEM_DECL(16, char, smem);", "shared-memory-alignment",
+        ),
+        (
+            "2.20.0", "third_party/xla/third_party/nccl/archive.BUILD",
+            '    name = "nccl_headers",\n    name = "nccl",\n',
+            '    name = "nccl_headers",\n    name = "nccl",\n    alwayslink = True,\n',
+            "gcc-nccl-link-order",
+        ),
     ],
 )  # fmt: skip
 def test_a_fix_mends_its_releases_and_no_others(version, name, before, after, fix):

@@ -135,3 +135,84 @@
     '(ThreadLoadVolatilePointer<(Eigen::\w+)>\(\s*)\2 \*ptr':
       '\1std::conditional_t<(CUB_VERSION >= 200700), const \2, \2> *ptr'
     'result = \*reinterpret_cast<volatile': 'result = *reinterpret_cast<const volatile'
+
+# Each element type declares the same shared memory with another alignment. With some host
+# compilers nvcc takes that for an error. 16 is the largest of them.
+- name: shared-memory-alignment
+  from: "2.20"
+  to: "2.20"
+  files:
+    - tensorflow/core/kernels/concat_lib_gpu_impl.cu.cc
+    - tensorflow/core/kernels/split_lib_gpu.cu.cc
+  replace:
+    '(GPU_DYNAMIC_SHARED_MEM_DECL\()sizeof\(T\)': '\g<1>16'
+
+# Upstream builds with Clang and its linker. The rest is what only gcc stumbles over.
+
+# Other files call this template. gcc 12 inlines its one use here, and leaves them nothing to link.
+- name: gcc-sparse-transpose
+  from: "2.9"
+  to: "2.13"
+  files: [tensorflow/core/kernels/sparse/transpose_op.cc]
+  replace:
+    '^Status CSRSparseMatrixTranspose<Device, T>::operator': '__attribute__((used)) \g<0>'
+
+# The function returns a vector of another inline size than it declares.
+- name: gcc-padding-vector
+  from: "2.18"
+  to: "2.18"
+  files:
+    - tensorflow/compiler/mlir/lite/stablehlo/transforms/legalize_hlo_conversions/op_util_common.cc
+  replace:
+    '(<DimPadding, 2> ResolvePadding\([^{]*\{\s*llvm::SmallVector<DimPadding), 4>': '\1, 2>'
+
+# A constructor of the class and an inherited one both take the options.
+- name: gcc-inherited-constructor
+  from: "2.19"
+  to: "2.19"
+  files: [tensorflow/compiler/mlir/lite/transforms/default_quant_params.cc]
+  replace:
+    'using (DefaultQuantParamsPass)Base::\1Base;': '\1() = default;'
+
+# gcc 11 keeps a copy const when one lambda captures it from another, unless it is declared anew.
+- name: gcc-const-capture
+  from: "2.19"
+  to: "2.19"
+  files: [third_party/xla/xla/backends/cpu/runtime/convolution_thunk_internal.h]
+  replace:
+    '\[count_down\](?=\(\) mutable)': '[count_down = count_down]'
+
+# Before C++20, a call with template arguments does not find its function by the argument's type.
+- name: gcc-unqualified-casts
+  from: "2.20"
+  to: "2.21"
+  files: [tensorflow/dtensor/mlir/shape_utils.cc, tensorflow/dtensor/mlir/spmd_expansion.cc]
+  replace:
+    '(?<=[ (])(cast|isa)(?=<mlir::)': 'llvm::\1'
+
+# gcc hides a function that takes or returns one of pybind11's hidden types. These now live in
+# another library than their callers, so the wheel would build and then fail to import. Bazel
+# downloads them, so the rule that does so exports them, as Clang does unasked.
+- name: gcc-hidden-functions
+  from: "2.20"
+  to: "2.21"
+  files: [third_party/repo.bzl, third_party/xla/third_party/repo.bzl]
+  unless: proto_cast_util
+  replace:
+    '^ +ctx\.patch\(patch_file, strip = 1\)\n': |
+      \g<0>        for header, namespace in [
+                  ("pybind11_protobuf/proto_cast_util.h", "namespace pybind11_protobuf"),
+                  ("pybind11_abseil/import_status_module.h", "namespace google"),
+              ]:
+                  if header.startswith(ctx.attr.name + "/"):
+                      exported = namespace + ' __attribute__((visibility("default"))) {'
+                      ctx.file(header, ctx.read(header).replace(namespace + " {", exported))
+
+# NCCL's libraries call each other, and GNU's linker does not return to one that it has passed.
+- name: gcc-nccl-link-order
+  from: "2.20"
+  to: "2.20"
+  files: [third_party/xla/third_party/nccl/archive.BUILD]
+  unless: alwayslink
+  replace:
+    '^    name = "nccl",$': '\g<0>\n    alwayslink = True,'
