@@ -76,7 +76,7 @@ def command(
     guides/NAME.
     """
     flags = FleetFlags(**given)
-    paths = [find_playbook(name, Path.cwd()) for name in playbooks]
+    paths = [find_playbook(name, Path.cwd(), flags.config.collections) for name in playbooks]
     only_reads = syntax_check or list_tasks or list_hosts
     options = run_options(
         flags,

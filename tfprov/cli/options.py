@@ -143,7 +143,7 @@ class FleetFlags:
         config = self.config
         plugins = {kind: config.paths(kind) for kind in PLUGIN_FOLDERS if config.text(kind)}
         private = config.flag("private_role_vars") if config.text("private_role_vars") else None
-        return RoleFinder(self.loader, config.role_folders(), private, plugins)
+        return RoleFinder(self.loader, config.role_folders(), private, plugins, config.collections)
 
     @cached_property
     def catalog(self) -> "Catalog":

@@ -160,6 +160,7 @@ SETTINGS = {
             *("vault_password_file", "verbosity", "inventory", *PLUGIN_FOLDERS),
         )
     },
+    "collections_path": Setting("collections_path", "COLLECTIONS_PATH"),
     "ansible_managed": Setting("ansible_managed"),
     "module_name": Setting("module_name"),
     "become_ask_pass": Setting("privilege_escalation.become_ask_pass", "BECOME_ASK_PASS"),

@@ -5,11 +5,13 @@ import os
 import re
 import stat
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from tfprov.errors import InputError, Position
 from tfprov.language.ansible_settings import SETTINGS, Setting
+from tfprov.language.collections import SYSTEM_PATH, Collections
 from tfprov.language.loader import Loader, shown
 from tfprov.language.source import SourceText
 from tfprov.values import as_bool
@@ -83,6 +85,11 @@ class Config:
 
     def role_folders(self) -> list[Path]:
         return self.paths("roles_path") or [home / "roles" for home in self.paths("home")]
+
+    @cached_property
+    def collections(self) -> Collections:
+        in_home = [at for home in self.paths("home") for at in (home / "collections", SYSTEM_PATH)]
+        return Collections(self.paths("collections_path") or in_home)
 
 
 def load_config() -> Config:

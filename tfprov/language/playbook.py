@@ -9,6 +9,7 @@ from typing import Any
 from tfprov.errors import InputError, NotFound, Position, did_you_mean
 from tfprov.language import keywords
 from tfprov.language.actions import ActionChecker
+from tfprov.language.collections import Collections
 from tfprov.language.keywords import inherit
 from tfprov.language.loader import find_in, shown
 from tfprov.language.roles import BUNDLED, RoleFinder, own_folder
@@ -35,13 +36,16 @@ def bundled_playbooks() -> dict[str, Path]:
     return {str(path.relative_to(folder)).removesuffix(".yml"): path for path in paths}
 
 
-def find_playbook(name: str, folder: Path, position: Position | None = None) -> Path:
-    """A file of the user's comes before a bundled playbook of the same name."""
+def find_playbook(
+    name: str, folder: Path, collections: Collections, position: Position | None = None
+) -> Path:
+    """A file of the user's comes before a bundled playbook or a collection's of the same name."""
     path = folder / os.path.expanduser(name)
     if os.path.exists(path) and not path.is_dir():
         return Path(os.path.abspath(path))
     bundled = bundled_playbooks()
-    if found := bundled.get(name.removeprefix("tfprov.")):
+    collections.add_beside(own_folder(folder))
+    if found := bundled.get(name.removeprefix("tfprov.")) or collections.playbook(name):
         return found
     nearby = [path.name for path in folder.glob("*.y*ml")]
     hint = did_you_mean(name, [*bundled, *nearby]) or f"Bundled: {', '.join(bundled)}."
@@ -68,6 +72,7 @@ class PlaybookReader:
             raise InputError("this playbook imports itself", start)
         inherited = replace(outer, folders=(path.parent,))
         self.role_finder.plugins.add_beside(own_folder(path.parent))  # It may only import others.
+        self.role_finder.collections.add_beside(own_folder(path.parent))
         if not (entries := expect_list(loader.document(path), "a playbook", start)):
             raise InputError("this playbook has no plays", start)
         for entry in entries:
@@ -80,7 +85,9 @@ class PlaybookReader:
                     inner = inherit(inherited, entry, position)
                     name = self.checker.render(entry[key], inner, {})
                     name = expect_text(name, "`import_playbook`", position)
-                    imported = find_playbook(name, path.parent, position)
+                    imported = find_playbook(
+                        name, path.parent, self.role_finder.collections, position
+                    )
                     yield from self._plays(imported, inner, (*importers, path))
                 else:
                     yield self.play(entry, inherited, position)

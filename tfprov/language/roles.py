@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tfprov.errors import InputError, NotFound, Position, did_you_mean
+from tfprov.language.collections import Collections
 from tfprov.language.loader import Loader, shown, visible_children
 from tfprov.language.plugins import Plugins, own_modules
 from tfprov.language.preflights import Preflights
@@ -66,7 +67,9 @@ class RoleFinder:
         folders: Sequence[Path] = (),
         private_variables: bool | None = None,
         plugin_folders: Mapping[str, Sequence[Path]] = {},
+        collections: Collections | None = None,
     ) -> None:
+        self.collections = collections or Collections()
         self.loader, self.plugins = loader, Plugins(loader, plugin_folders)
         self.private_variables = private_variables
         """Whether a role keeps its variables from the rest of the play, unless it is `public`.

@@ -1,0 +1,104 @@
+"""Finds installed collections, and the roles and playbooks in them."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from tfprov.language.loader import visible_children
+
+TREE = "ansible_collections"
+"""The folder, in each search path, that holds NAMESPACE/NAME."""
+SYSTEM_PATH = Path("/usr/share/ansible/collections")
+USUAL_PATHS = (Path("~/.ansible/collections"), SYSTEM_PATH)
+COLLECTION_NAME = re.compile(r"[A-Za-z_]\w*\.[A-Za-z_]\w*", re.ASCII)
+FULL_NAME = re.compile(rf"({COLLECTION_NAME.pattern})\.([^/]+)", re.ASCII)
+ENGINE_COLLECTIONS = ("ansible.builtin", "ansible.legacy")
+"""These stand in a `collections:` list, but in no folder."""
+PLAYBOOK_SUFFIX = re.compile(r"\.ya?ml$")
+
+
+class Collections:
+    """The search paths of a run. As in Ansible, a collection's first copy hides the others."""
+
+    def __init__(
+        self, configured: Sequence[Path] = (), packaged: Callable[[], Iterable[Path]] = list
+    ) -> None:
+        """`packaged` gives the site-packages of the user's Ansible, and is asked last."""
+        self._configured = [search_path(at.expanduser()) for at in configured or USUAL_PATHS]
+        self._find_packaged = packaged
+        self._beside: list[Path] = []
+
+    def add_beside(self, playbook_folder: Path) -> None:
+        """Take in a playbook's `collections/`, or the tree that the playbook is itself part of."""
+        home = collection_around(playbook_folder)
+        path = home.parents[2] if home else playbook_folder / "collections"
+        if path not in self._beside and not (home and self.locate(name_of(home))):
+            self._beside.append(path)
+
+    @property
+    def paths(self) -> list[Path]:
+        """In order, the folders that hold an `ansible_collections`, but for Ansible's own."""
+        every = dict.fromkeys([*self._beside, *self._configured])
+        return [path for path in every if os.path.isdir(path / TREE)]
+
+    def locate(self, name: str) -> Path | None:
+        """Return the folder of the collection NAMESPACE.NAME."""
+        if name in ENGINE_COLLECTIONS or not COLLECTION_NAME.fullmatch(name):
+            return None
+        return next(filter(os.path.isdir, (folder_of(name, at) for at in self._every_path())), None)
+
+    def installed(self) -> dict[str, Path]:
+        """Map the name of each collection in `paths` to its folder."""
+        found: dict[str, Path] = {}
+        for path in self.paths:
+            for namespace in filter(os.path.isdir, visible_children(path / TREE)):
+                for folder in filter(os.path.isdir, visible_children(namespace)):
+                    if COLLECTION_NAME.fullmatch(name_of(folder)):
+                        found.setdefault(name_of(folder), folder)
+        return found
+
+    def role_folders(self, name: str, listed: Iterable[str]) -> Iterator[Path]:
+        """Yield where a role may be: by its full name, or in each of the collections listed."""
+        if full := FULL_NAME.fullmatch(name):
+            listed, name = [full[1]], full[2].replace(".", "/")
+        elif "/" in name or name.startswith((".", "~")):
+            return
+        for home in filter(None, map(self.locate, listed)):
+            yield home / "roles" / name
+
+    def playbook(self, name: str) -> Path | None:
+        """Find NAMESPACE.COLLECTION.PLAYBOOK, in which further dots stand for folders."""
+        stem = PLAYBOOK_SUFFIX.sub("", name)
+        if not (full := FULL_NAME.fullmatch(stem)) or not (home := self.locate(full[1])):
+            return None
+        suffixes = [name.removeprefix(stem)] if stem != name else ["", ".yml", ".yaml"]
+        paths = (home / "playbooks" / (full[2].replace(".", "/") + end) for end in suffixes)
+        return next(filter(os.path.isfile, paths), None)
+
+    def _every_path(self) -> Iterator[Path]:
+        yield from self.paths
+        yield from self._packaged
+
+    @cached_property
+    def _packaged(self) -> list[Path]:
+        return list(self._find_packaged())
+
+
+def search_path(path: Path) -> Path:
+    """A search path may be written with or without its `ansible_collections`."""
+    return path.parent if path.name == TREE else path
+
+
+def folder_of(name: str, path: Path) -> Path:
+    return path.joinpath(TREE, *name.split("."))
+
+
+def name_of(collection: Path) -> str:
+    return f"{collection.parent.name}.{collection.name}"
+
+
+def collection_around(path: Path) -> Path | None:
+    """Return the folder of the collection that a path lies in."""
+    return next((at for at in (path, *path.parents) if at.parent.parent.name == TREE), None)
