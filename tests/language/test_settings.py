@@ -20,7 +20,7 @@ def said(project, template, *args, **keywords):
 @pytest.mark.parametrize(
     ("section", "line"),
     [
-        ("defaults", "strategy = free"),
+        ("defaults", "strategy = debug"),
         ("defaults", "task_timeout = 60"),
         ("defaults", "fact_caching = redis"),
         ("defaults", "gathering = sometimes"),

@@ -119,7 +119,10 @@ def _write_retry_file(config: Config, playbook: Path, recap: Recap) -> None:
 def _read(paths: list[Path], flags: FleetFlags, options: Options, thoroughly: bool) -> list[Play]:
     loader, _ = flags.loader, flags.inventory
     reader = PlaybookReader(
-        flags.role_finder, PlaybookChecker(flags.catalog, options, thoroughly), thoroughly
+        flags.role_finder,
+        PlaybookChecker(flags.catalog, options, thoroughly),
+        thoroughly,
+        flags.config.text("strategy"),
     )
     projects = [Path.cwd(), *(path.parent for path in paths)]
     flags.role_finder.checks.append(lambda role: refuse_if_stale(role.path, projects, loader))

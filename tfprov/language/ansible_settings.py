@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from tfprov.errors import InputError, Position
+from tfprov.language.play_keywords import MITOGEN, STRATEGIES
 from tfprov.language.source import listed
 from tfprov.names import short_name
 from tfprov.values import FALSE_WORDS, TRUE_WORDS
@@ -187,8 +188,12 @@ SETTINGS = {
         for name in ("connection", "prefix", "timeout")
     },
     "hash_behaviour": Setting("hash_behaviour", "HASH_BEHAVIOUR", only="replace"),
-    # Mitogen only makes the linear strategy faster.
-    "strategy": Setting("strategy", "STRATEGY", only="linear", pattern=r"([\w.]*mitogen_)?linear"),
+    "strategy": Setting(
+        "strategy",
+        "STRATEGY",
+        only="linear, free or host_pinned",
+        pattern=f"{MITOGEN}({'|'.join(STRATEGIES)})",
+    ),
     "task_timeout": Setting("task_timeout", "TASK_TIMEOUT", only="0"),
     "jinja2_extensions": Setting(
         "jinja2_extensions",

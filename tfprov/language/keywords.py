@@ -6,7 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from tfprov.errors import InputError, Position, did_you_mean
-from tfprov.language.source import expect_mapping, is_template, listed, position_of, unknown_keys
+from tfprov.language.source import (
+    expect_mapping,
+    expect_text,
+    is_template,
+    listed,
+    position_of,
+    unknown_keys,
+)
 from tfprov.language.tasks import Inherited, Loop
 from tfprov.names import short_name
 from tfprov.values import as_bool, as_text
@@ -17,7 +24,7 @@ FLAGS = frozenset(
 )
 SETTINGS = FLAGS | {
     *("become_method", "become_user", "connection", "delegate_to", "notify", "port"),
-    *("remote_user", "throttle"),
+    *("become_exe", "become_flags", "remote_user", "throttle", "timeout"),
 }
 INHERITED = SETTINGS | {"collections", "environment", "name", "tags", "vars", "when"}
 BLOCK = INHERITED | {"block", "rescue", "always"}
@@ -28,7 +35,7 @@ TASK_ONLY = frozenset(
 TASK = INHERITED | TASK_ONLY | {"action", "args", "local_action", "loop", "loop_control"}
 INCLUDE = frozenset(
     {"action", "args", "collections", "ignore_errors", "listen", "loop", "loop_control", "name"}
-    | {"no_log", "register", "run_once", "tags", "vars", "when"}
+    | {"no_log", "register", "run_once", "tags", "timeout", "vars", "when"}
 )
 LOOP_CONTROL = frozenset(
     {"break_when", "extended", "extended_allitems", "index_var", "label", "loop_var", "pause"}
@@ -36,14 +43,11 @@ LOOP_CONTROL = frozenset(
 PLAY = (INHERITED - {"delegate_facts", "delegate_to", "notify", "when"}) | {
     *("hosts", "gather_facts", "gather_subset", "fact_path", "vars_files", "strategy"),
     *("pre_tasks", "roles", "tasks", "post_tasks", "handlers"),
-    *("serial", "order", "max_fail_percentage", "force_handlers"),
+    *("serial", "order", "max_fail_percentage", "force_handlers", "vars_prompt"),
 }
-UNSUPPORTED = frozenset(
-    {"become_exe", "become_flags", "debugger", "gather_timeout", "module_defaults", "timeout"}
-    | {"vars_prompt"}
-)
+UNSUPPORTED = frozenset({"debugger", "gather_timeout", "module_defaults"})
 """Ansible's keywords that tfprov refuses by name."""
-ONLY_VALUE = {"become_method": "sudo", "strategy": "linear"}
+ONLY_VALUE = {"become_method": "sudo"}
 
 
 def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) -> Inherited:
@@ -52,11 +56,14 @@ def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) ->
         return outer
     settings = {key: value for key, value in entries.items() if key in SETTINGS}
     check_values(settings, position)
+    if "timeout" in settings:  # Among settings, `timeout` is the time that a login may take.
+        settings["task_timeout"] = settings.pop("timeout")
     return replace(
         outer,
         when=(*outer.when, *(each for each in listed(entries.get("when")) if each is not None)),
         tags=outer.tags | _tags(entries.get("tags"), position),
         environment=(*outer.environment, *listed(entries.get("environment"))),
+        collections=(*_collections(entries.get("collections"), position), *outer.collections),
         settings=_stacked(outer.settings, {k: v for k, v in settings.items() if v is not None}),
         variables=merged(outer.variables, variables_of(entries, position)),
     )
@@ -90,14 +97,16 @@ def loop_of(
     return Loop(short_name("lookup", lookup), entries[keys[0]], control)
 
 
-def check_values(entries: Mapping[str, Any], position: Position) -> None:
+def check_values(
+    entries: Mapping[str, Any], position: Position, flags: Collection[str] = FLAGS
+) -> None:
     for key, value in entries.items():
         if value is None or is_template(value):
             continue
         place = position_of(key, position)
         if key in ONLY_VALUE and short_name(key, str(value)) != ONLY_VALUE[key]:
             raise InputError(f"only `{key}: {ONLY_VALUE[key]}` is supported", place)
-        if key in FLAGS:
+        if key in flags:
             try:
                 as_bool(value)
             except ValueError as error:
@@ -131,6 +140,13 @@ def _stacked(outer: Mapping[str, Any], inner: dict[str, Any]) -> Mapping[str, An
     if not (outer and inner):
         return inner or outer
     return ChainMap(inner, *map(dict, layers_of(outer)))
+
+
+def _collections(value: object, position: Position) -> list[str]:
+    for name in listed(value):
+        if is_template(expect_text(name, "a collection's name", position)):
+            raise InputError("a collection's name cannot be a template", name.position)
+    return listed(value)
 
 
 def _tags(value: object, position: Position) -> frozenset[str]:

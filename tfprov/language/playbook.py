@@ -12,6 +12,7 @@ from tfprov.language.actions import ActionChecker
 from tfprov.language.collections import Collections
 from tfprov.language.keywords import inherit
 from tfprov.language.loader import find_in, shown
+from tfprov.language.play_keywords import order_named, prompts_of, strategy_named
 from tfprov.language.roles import BUNDLED, RoleFinder, own_folder
 from tfprov.language.source import (
     expect_list,
@@ -58,6 +59,8 @@ class PlaybookReader:
     checker: ActionChecker
     whole_roles: bool = False
     """Also read the files of a role that only a templated include could reach."""
+    strategy: str | None = None
+    """Of the plays that name none."""
 
     def read(self, *paths: Path) -> list[Play]:
         def plays() -> list[Play]:
@@ -125,12 +128,20 @@ class PlaybookReader:
         if self.whole_roles:
             reader.read_whole_roles()
             self.checker.check_templates(known_early)
+
+        def chosen(key: str, default: str) -> tuple[Any, Position]:
+            value = self.checker.render({key: entries.get(key)}, inherited, known_early).get(key)
+            return value or default, position_of(entries.get(key), position)
+
         return Play(
             name=entries.get("name") or "",
             hosts=entries["hosts"],
             position=position,
             inherited=inherited,
             keywords=entries,
+            strategy=strategy_named(*chosen("strategy", self.strategy or "linear")),
+            order=order_named(*chosen("order", "inventory")),
+            vars_prompt=prompts_of(entries.get("vars_prompt"), position),
             variables=variables,
             variable_files=variable_files,
             early_variables=known_early,

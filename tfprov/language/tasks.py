@@ -25,6 +25,8 @@ class Inherited:
     when: tuple[Any, ...] = ()
     tags: frozenset[str] = frozenset()
     environment: tuple[Any, ...] = ()
+    collections: tuple[str, ...] = ()
+    """Where a short name is looked for, by the `collections` keyword; the innermost first."""
     settings: Variables = field(default_factory=dict)
     """Keywords such as `become`, of which the innermost wins."""
     defaults: Variables = field(default_factory=dict)
@@ -108,12 +110,32 @@ class Exports:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    """An entry of `vars_prompt`. All but its name may be templates."""
+
+    name: str
+    position: Position
+    prompt: Any
+    default: Any = None
+    private: Any = True
+    confirm: Any = False
+    encrypt: Any = None
+    salt: Any = None
+    salt_size: Any = None
+    unsafe: Any = False
+
+
+@dataclass(frozen=True)
 class Play:
     name: str
     hosts: Any
     position: Position
     inherited: Inherited
     keywords: Variables
+    strategy: str
+    """`linear`, `free` or `host_pinned`."""
+    order: str
+    vars_prompt: list[Prompt]
     variables: Variables
     variable_files: list[Any]
     early_variables: Variables
