@@ -34,8 +34,8 @@ class Loader:
 
     def read(self, path: Path) -> bytes:
         """Return a file's content, decrypted if it is a vault."""
-        data = _read(path)
-        return self._decrypt(data, path) if data.startswith(vault.HEADER) else data
+        data = read_file(path)
+        return self._decrypt(data, path) if vault.is_vault(data) else data
 
     def text(self, path: Path) -> str:
         data = self.read(path)
@@ -54,12 +54,12 @@ class Loader:
     def decrypt(self, path: Path) -> bytes | None:
         """Return a vault's content, and None for any other file, however large."""
         with path.open("rb") as file:
-            return self.read(path) if file.read(len(vault.HEADER)) == vault.HEADER else None
+            return self.read(path) if vault.is_vault(file.read(32)) else None
 
     def document(self, path: Path) -> Any:
         if path not in self._documents:
-            data = _read(path)
-            encrypted = data.startswith(vault.HEADER)
+            data = read_file(path)
+            encrypted = vault.is_vault(data)
             plain = self._decrypt(data, path) if encrypted else data
             parse = self._parse_secretly if encrypted else self.parse
             self._documents[path] = parse(plain, shown(path))
@@ -158,7 +158,7 @@ def find_in(folders: Iterable[Path], name: str, subfolder: str) -> Path | None:
     return next((Path(os.path.abspath(path)) for path in places if os.path.exists(path)), None)
 
 
-def _read(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(SMALL_FILE_BYTES)  # Room for the largest is slow to set aside.
