@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from tfprov.bridge.companion import Companion
 from tfprov.errors import InputError, Position
 from tfprov.language.loader import Loader, shown
 from tfprov.names import LEGACY
@@ -45,12 +47,19 @@ NOT_MODULES = {".json", ".md", ".ps1", ".pyc", ".rst", ".txt", ".yaml", ".yml"}
 OWN_FOLDER = "modules"
 IMPORTS_TFPROV = re.compile(rb"^[ \t]*(from|import) +tfprov\b", re.MULTILINE)
 
+_companions: WeakKeyDictionary[Loader, Companion] = WeakKeyDictionary()
+
+
+def companion_of(loader: Loader) -> Companion:
+    """Return the one companion of the run that a loader reads for."""
+    return _companions.setdefault(loader, Companion())
+
 
 class Plugins:
     """As in Ansible, a role's plugins serve the whole run, also tasks that were read before."""
 
     def __init__(self, loader: Loader, configured: Mapping[str, Sequence[Path]]) -> None:
-        self._loader = loader
+        self._loader, self.companion = loader, companion_of(loader)
         self.own_modules: dict[str, list[Path]] = {}
         """By name, those of the playbooks and roles that have been read so far."""
         self._found: dict[tuple[str, str], Path] = {}
@@ -67,10 +76,15 @@ class Plugins:
         """Take in the plugins of a playbook's or a role's folder."""
         if folder not in self._visited:
             self._visited.add(folder)
+            self.companion.plugin_homes.append(folder)
             for path in own_modules(folder):
                 self.own_modules.setdefault(path.stem, []).append(path)
             for name in KINDS:
                 self._add(name, folder / name)
+
+    def file_of(self, kind: str, written: str) -> Path | None:
+        """Return the lab's own plugin that a name means. `ansible.builtin.NAME` never means one."""
+        return self._found.get((kind, written.removeprefix(f"{LEGACY}.")))
 
     @property
     def serve_templates(self) -> bool:

@@ -1,0 +1,1 @@
+"""What runs in the companion, under Ansible's Python. Nothing in tfprov imports these files."""
