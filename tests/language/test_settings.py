@@ -128,6 +128,8 @@ def test_the_sudo_password_comes_from_a_file(project, lab):
     lab.start()
     lab.enrol(project, user="teacher")
     project.write({"sudo.txt": f"{lab.PASSWORD}\r\n"})
+    flag = ("--become-password-file", "sudo.txt")
+    assert project.task({"command": "id -un"}, *flag, become=True)["stdout"] == "root"
     configure(project, "become_password_file = sudo.txt")
     assert project.task({"command": "id -un"}, become=True)["stdout"] == "root"
 

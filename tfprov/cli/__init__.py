@@ -23,6 +23,8 @@ COMMANDS = {
     "explain": "Name the cause of a failure in a log.",
     "wheels": "List and prune the wheels that were built from source.",
     "roles": "Install, list and describe roles.",
+    "vault": "Encrypt, decrypt and edit secrets.",
+    "doc": "Show a module's arguments or a role's variables.",
     "inventory": "Show what an inventory resolves to.",
     "init": "Write a starter repository for a lab.",
 }

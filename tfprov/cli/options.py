@@ -1,25 +1,23 @@
 """The flags that say which hosts, and how to reach them. They outrank ansible.cfg."""
 
-import getpass
 import os
 import re
-import subprocess
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from tfprov.cli import SECRETS
+from tfprov.cli import SECRETS, passwords
+from tfprov.cli.passwords import together, vault_options
 from tfprov.errors import InputError, Position
 from tfprov.language.ansible_settings import PLUGIN_FOLDERS
 from tfprov.language.config import Config, load_config
 from tfprov.language.inventory import Inventory
 from tfprov.language.inventory_sources import Selection, load_inventory
-from tfprov.language.loader import Loader, shown
+from tfprov.language.loader import Loader
 from tfprov.language.pairs import split_pairs
 from tfprov.language.roles import RoleFinder
 from tfprov.language.source import SourceText, expect_mapping
@@ -28,22 +26,13 @@ from tfprov.names import short_name
 if TYPE_CHECKING:
     from tfprov.catalog.catalog import Catalog
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PASSWORD_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 PASSWORD_FILES = {"password": "connection_password_file", "become_password": "become_password_file"}
 SYSTEM_INVENTORY = "/etc/ansible/hosts"
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
-
-
-inventory_options = _together(
+inventory_options = together(
     click.option(
         "-i",
         "--inventory",
@@ -60,23 +49,9 @@ inventory_options = _together(
         metavar="VARS",
         help="`name=value`, JSON or @FILE; these outrank all others.",
     ),
-    click.option(
-        "--vault-password-file",
-        "--vault-pass-file",
-        "vault_password_files",
-        multiple=True,
-        type=FILE,
-        help="A file that holds the vault password, or a program that prints it.",
-    ),
-    click.option(
-        "-J",
-        "--ask-vault-pass",
-        "--ask-vault-password",
-        is_flag=True,
-        help="Ask for the vault password.",
-    ),
+    vault_options,
 )
-fleet_options = _together(
+fleet_options = together(
     inventory_options,
     click.option("-u", "--user", metavar="USER", help="Log in as this user."),
     click.option("--private-key", "--key-file", type=FILE, help="Log in with this key."),
@@ -88,6 +63,18 @@ fleet_options = _together(
     click.option("-b", "--become", is_flag=True, help="Act through sudo."),
     click.option("--become-user", metavar="USER", help="Act as this user, in place of root."),
     click.option("-K", "--ask-become-pass", is_flag=True, help="Ask for the sudo password."),
+    click.option(
+        "--become-password-file",
+        "--become-pass-file",
+        type=PASSWORD_FILE,
+        help="A file that holds the sudo password, or a program that prints it.",
+    ),
+    click.option(
+        "--connection-password-file",
+        "--conn-pass-file",
+        type=PASSWORD_FILE,
+        help="The same for the login password.",
+    ),
     click.option(
         "-f",
         "--forks",
@@ -107,6 +94,7 @@ class FleetFlags:
     limit: str | None = None
     extra_vars: tuple[str, ...] = ()
     vault_password_files: tuple[Path, ...] = ()
+    vault_ids: tuple[str, ...] = ()
     ask_vault_pass: bool = False
     user: str | None = None
     private_key: Path | None = None
@@ -116,6 +104,8 @@ class FleetFlags:
     become: bool = False
     become_user: str | None = None
     ask_become_pass: bool = False
+    become_password_file: Path | None = None
+    connection_password_file: Path | None = None
     forks: int | None = None
     timeout: int | None = None
     flush_cache: bool = False
@@ -126,15 +116,11 @@ class FleetFlags:
 
     @cached_property
     def loader(self) -> Loader:
-        config = self.config
-        identities = (each.rpartition("@")[2] for each in config.words("vault_identity_list"))
-        sources = dict.fromkeys(identities)
-        paths = [*self.vault_password_files, *config.paths("vault_password_file", "\n")]
-        paths += [Path(source).expanduser() for source in sources if source != "prompt"]
-        passwords = [_password_in(path) for path in dict.fromkeys(paths)]
-        if self.ask_vault_pass or config.flag("ask_vault_pass") or "prompt" in sources:
-            passwords.append(_ask("Vault password").encode())
-        loader = Loader(passwords)
+        given = passwords.given_vault_ids(
+            self.vault_ids, self.vault_password_files, self.ask_vault_pass
+        )
+        sources = dict.fromkeys([*given, *passwords.configured_vault_ids(self.config)])
+        loader = Loader([source.password() for source in sources])
         click.get_current_context().meta[SECRETS] = loader.secrets
         return loader
 
@@ -201,12 +187,12 @@ class FleetFlags:
             ],
         }
         for name, file in PASSWORD_FILES.items():
-            for path in config.paths(file, "\n") if ask else ():
-                settings[name] = os.fsdecode(_password_in(path))
+            if ask and (path := getattr(self, file) or next(iter(config.paths(file, "\n")), None)):
+                settings[name] = _password_in(path)
         if ask and (self.ask_pass or config.flag("ask_pass")):
-            settings["password"] = _ask("SSH password")
+            settings["password"] = passwords.ask("SSH password")
         if ask and (self.ask_become_pass or config.flag("become_ask_pass")):
-            settings["become_password"] = _ask("sudo password") or settings.get("password")
+            settings["become_password"] = passwords.ask("sudo password") or settings.get("password")
         self.loader.secrets.update(
             str(settings.get(name) or "") for name in ("password", "become_password")
         )
@@ -225,6 +211,12 @@ class FleetFlags:
         return pairs
 
 
+def _password_in(path: Path) -> str:
+    if str(path) == "-":
+        return passwords.ask("Password")
+    return os.fsdecode(passwords.password_in(path))
+
+
 def _selection(config: Config) -> Selection:
     formats = [short_name("inventory", name) for name in config.words("inventory_formats")]
     try:
@@ -237,22 +229,3 @@ def _selection(config: Config) -> Selection:
 
 def tag_set(flags: Iterable[str]) -> frozenset[str]:
     return frozenset(filter(None, (tag.strip() for flag in flags for tag in flag.split(","))))
-
-
-def _ask(what: str) -> str:
-    if not sys.stdin.isatty():
-        return sys.stdin.readline().rstrip("\r\n")
-    try:
-        return getpass.getpass(f"{what}: ")
-    except EOFError:
-        raise click.Abort from None
-
-
-def _password_in(path: Path) -> bytes:
-    content = Loader().read(path)
-    if os.access(path, os.X_OK) and content.startswith((b"#!", b"\x7fELF")):
-        done = subprocess.run([path.absolute()], stdout=subprocess.PIPE)
-        if done.returncode:
-            raise InputError(f"exited with {done.returncode}", Position(shown(path)))
-        content = done.stdout
-    return content.removeprefix(b"\xef\xbb\xbf").strip()

@@ -158,7 +158,13 @@ SETTINGS = {
             *("executable", "force_handlers", "forks", "home", "module_args", "no_log"),
             *("poll_interval", "private_role_vars", "roles_path", "vault_identity_list"),
             *("retry_files_enabled", "retry_files_save_path"),
-            *("vault_password_file", "verbosity", "inventory", *PLUGIN_FOLDERS),
+            *(
+                "vault_encrypt_identity",
+                "vault_password_file",
+                "verbosity",
+                "inventory",
+                *PLUGIN_FOLDERS,
+            ),
         )
     },
     "collections_path": Setting("collections_path", "COLLECTIONS_PATH"),
