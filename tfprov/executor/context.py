@@ -9,6 +9,7 @@ from tfprov.errors import Position, Unreachable
 from tfprov.executor.events import Progress
 from tfprov.executor.state import Run
 from tfprov.executor.variables import PlayVariables
+from tfprov.hosts import deadline
 from tfprov.hosts.host import Host, HostView
 from tfprov.templating.jinja import text_of
 from tfprov.templating.scope import Scope
@@ -59,8 +60,9 @@ class TaskContext:
         self.run.emit(Progress(self.host, "working" if self.no_log else text, done, total))
 
     def pause(self, seconds: float) -> None:
-        if self.run.stopping.wait(seconds):
+        if self.run.stopping.wait(deadline.cut(seconds)):
             raise Unreachable("the run was stopped")
+        deadline.check()
 
     def ask(self, question: str, echo: bool) -> str | None:
         return self.run.ask(question, echo) if self.run.ask else None

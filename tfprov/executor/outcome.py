@@ -33,6 +33,8 @@ class Outcome:
     item_variables: dict[str, Any] = field(default_factory=dict)
     diffs: list[Diff] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
+    projections: dict[str, Any] = field(default_factory=dict)
+    """The values of a `register` that is a mapping."""
     notifies: list[str] = field(default_factory=list)
     no_log: bool = False
     tolerated: bool = False

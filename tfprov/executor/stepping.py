@@ -141,6 +141,7 @@ class Stepper:
         for learner in learners:
             if name := task.keywords.get("register"):
                 learner.set[name] = outcome.result
+            learner.set |= outcome.projections
             for definition in outcome.definitions if outcome.status in ("ok", "changed") else ():
                 owner = self.run.host(definition.host) if definition.host else learner
                 owner.define(definition.layer, definition.variables)

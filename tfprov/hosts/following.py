@@ -8,6 +8,7 @@ from typing import Any
 
 from tfprov.errors import TaskFailed, Unreachable
 from tfprov.hosts.agent import commands, jobs
+from tfprov.hosts.deadline import OutOfTime
 from tfprov.hosts.results import Completed
 
 WATCH_SECONDS = 0.5
@@ -58,6 +59,8 @@ def follow(
             if time.monotonic() < heard + RETURN_SECONDS and recover():
                 continue
             raise Unreachable(f"{error}. Its job goes on, and the next run will join it.") from None
+        except OutOfTime:
+            raise OutOfTime("Its job was not stopped, and the next run will join it.") from None
         heard, job = time.monotonic(), news["job"]
         ended = not news["more"] and (job is None or job["state"] != "running")
         stdout.add(news["output"][0], ended)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tfprov.errors import MissingPrerequisite, TaskFailed, Unreachable
+from tfprov.hosts import deadline
 from tfprov.hosts.agent import frames
 from tfprov.hosts.link import Link
 from tfprov.hosts.sources import code, needed_by
@@ -74,6 +75,7 @@ class Session:
         return not self.closed
 
     def call(self, call: Call, environment: Mapping[str, str]) -> Any:
+        deadline.check()
         request = self._encode(call, environment)
         try:
             self._send(request)
@@ -120,6 +122,7 @@ class Session:
 
     def _upload(self, chunks: Iterable[bytes]) -> None:
         for chunk in chunks:
+            deadline.check()
             while self._link.recv_ready():
                 self._receive()
             if self._inbox:  # the host has given up already
@@ -130,7 +133,7 @@ class Session:
     def _await_answer(self, call: Call) -> list[Any]:
         while True:
             while not self._inbox:
-                self._receive()
+                self._receive_in_time()
             match self._inbox.popleft():
                 case ["note", value]:
                     if call.on_note:
@@ -159,6 +162,15 @@ class Session:
         if not (data := self._link.recv(1 << 18)):
             raise EOFError
         self._inbox.extend(message for message in self._decoder.feed(data) if message != ["beat"])
+
+    def _receive_in_time(self) -> None:
+        self._link.settimeout(deadline.cut(SILENCE_SECONDS))
+        try:
+            self._receive()
+        except TimeoutError:
+            deadline.check()
+            raise
+        self._link.settimeout(SILENCE_SECONDS)
 
     def _keep_alive(self) -> None:
         with suppress(OSError, EOFError):
