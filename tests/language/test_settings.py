@@ -21,7 +21,7 @@ def said(project, template, *args, **keywords):
     ("section", "line"),
     [
         ("defaults", "strategy = debug"),
-        ("defaults", "task_timeout = 60"),
+        ("defaults", "task_timeout = soon"),
         ("defaults", "fact_caching = redis"),
         ("defaults", "gathering = sometimes"),
         ("defaults", "forks = many"),
@@ -45,9 +45,9 @@ def test_what_tfprov_would_do_differently_is_refused_with_its_line(project, sect
 
 
 def test_the_environment_is_held_to_the_same(project):
-    project.env["ANSIBLE_STRATEGY"] = "free"
+    project.env["ANSIBLE_STRATEGY"] = "debug"
     project.play(PING)
-    assert "only `ANSIBLE_STRATEGY = linear`" in project.apply(expect=4).stderr
+    assert "only `ANSIBLE_STRATEGY = linear, free" in project.apply(expect=4).stderr
 
 
 def test_display_plumbing_and_defaults_spelled_out_are_passed_over(project):

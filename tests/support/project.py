@@ -13,7 +13,7 @@ import yaml
 
 TFPROV = str(Path(sys.executable).with_name("tfprov"))
 RECAP = re.compile(r"^(\S+) +: +(ok=.*)$", re.M)
-CRASH = re.compile(r'failed unexpectedly|\w on the host: |"exception":')
+CRASH = re.compile(r'failed unexpectedly|\w on the host: |"exception": "Traceback')
 
 
 def assert_no_crash(output):

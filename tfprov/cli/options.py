@@ -176,6 +176,7 @@ class FleetFlags:
             "python": config.text("python"),
             "executable": config.text("executable"),
             "no_log": config.flag("no_log"),
+            "task_timeout": config.number("task_timeout"),
             "poll": config.number("poll_interval"),
             "any_errors_fatal": config.flag("any_errors_fatal"),
             "ansible_managed": config.managed(),

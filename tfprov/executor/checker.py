@@ -87,8 +87,7 @@ class PlaybookChecker:
         """Validate the arguments that are written out, each alone."""
         arguments = by_field(module, task.arguments)
         unknown_yet = {name for name, value in arguments.items() if _needs_host(value)}
-        if task.inherited.settings.get("ignore_errors"):
-            return
+        tell = self._loader.warnings.extend if task.expects_failure else self._loader.report
         written = {name: value for name, value in arguments.items() if name not in unknown_yet}
         try:
             with blaming_author(letting_through=(ValidationError,)):
@@ -104,9 +103,7 @@ class PlaybookChecker:
                     and error["type"] != "extra_forbidden"
                 ):
                     place = position_of(arguments.get(str(name)), task.position)
-                    self._loader.report(
-                        [InputError(f"{task.action}: {describe(module, error)}", place)]
-                    )
+                    tell([InputError(f"{task.action}: {describe(module, error)}", place)])
 
 
 def render_without_host(

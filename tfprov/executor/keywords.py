@@ -41,7 +41,8 @@ class Keywords:
         except (TypeError, ValueError):
             number = -1
         if not 0 <= number < 1e9:
-            raise TaskFailed(f"`{name}` must be a number, 0 or more, and not {value!r}")
+            keyword = name.removeprefix("task_")  # `timeout` is stored as `task_timeout`.
+            raise TaskFailed(f"`{keyword}` must be a number, 0 or more, and not {value!r}")
         return number
 
     def delegate(self) -> str | None:

@@ -10,6 +10,8 @@ from tfprov.executor.events import Status
 Undone = Literal["skipped", "deferred", "waiting", "unreachable"]
 UNDONE = get_args(Undone)
 CENSORED = "hidden, because the task has no_log"
+NO_TRACEBACK = "(no traceback)"
+"""The `exception` of an ordinary failure. Playbooks expect the key, and reports leave it out."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,19 @@ class Outcome:
 
     def public_result(self) -> Result:
         if not any(part.no_log for part in [self, *self.parts]):
-            return self.result
+            return self._for_reports()
         verdicts = ("changed", "failed", "skipped", "unreachable", "waiting")
         return {key: self.result[key] for key in verdicts if key in self.result} | {
             "censored": CENSORED
         }
+
+    def _for_reports(self) -> Result:
+        if self.result.get("exception") != NO_TRACEBACK:
+            return self.result
+        result = {key: value for key, value in self.result.items() if key != "exception"}
+        if self.items:
+            result["results"] = [item._for_reports() for item in self.items]
+        return result
 
 
 def of_loop(items: list[Outcome]) -> Outcome:
@@ -102,7 +112,7 @@ def of_loop(items: list[Outcome]) -> Outcome:
     if undone == "waiting":
         summary["msg"] = "One or more items are waiting"
     elif worst:
-        summary |= {"failed": True, "msg": "One or more items failed"}
+        summary |= {"failed": True, "msg": "One or more items failed", "exception": NO_TRACEBACK}
     elif all(item.undone == "skipped" for item in items):
         summary["msg"], undone = "All items skipped", "skipped"
     return Outcome(

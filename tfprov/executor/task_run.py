@@ -14,10 +14,12 @@ from tfprov.executor.context import TaskContext
 from tfprov.executor.invocation import Invocation
 from tfprov.executor.keywords import Keywords
 from tfprov.executor.loops import Items
-from tfprov.executor.outcome import Definition, Outcome, of_loop
+from tfprov.executor.outcome import NO_TRACEBACK, Definition, Outcome, of_loop
 from tfprov.executor.prefetch import ITEMS_AHEAD, Prefetcher
+from tfprov.executor.registering import OwnResults
 from tfprov.executor.state import HostState, Run
 from tfprov.executor.variables import PlayVariables
+from tfprov.hosts import deadline
 from tfprov.hosts.host import Host, HostView
 from tfprov.language.actions import STRUCTURAL
 from tfprov.language.source import listed
@@ -36,21 +38,29 @@ class TaskRun:
     variables: PlayVariables
     task: Task
     host: HostState
-    _unsaved: dict[str, Any] = field(default_factory=dict)
     _prefetcher: Prefetcher = field(default_factory=Prefetcher)
+
+    def __post_init__(self) -> None:
+        self._own, self._written = OwnResults(self.task), self.task
 
     def outcome(self) -> Outcome:
         try:
-            scope = self.variables.for_task(self.task.inherited, self.host, self._unsaved)
+            scope = self.variables.for_task(self.task.inherited, self.host, self._own.variables)
         except (TaskFailed, InputError) as error:
             return Outcome.of_error(error)
         if folder := _files_folder(self.task):
             scope = scope.overlaid({ACTION_FOLDER: folder})
-        if not self.task.loop:
-            return self._one(scope)
+        outcome = self._all(self.task.loop, scope) if self.task.loop else self._one(scope)
+        errors = self._own.project(outcome, scope)
+        if errors and outcome.undone in (None, "skipped") and not outcome.result["failed"]:
+            outcome.result = outcome.result | errors[0].result
+            return self._apply_error_policy(outcome, scope)
+        return outcome
+
+    def _all(self, loop: Loop, scope: Scope) -> Outcome:
         done: list[Outcome] = []
         try:
-            done.extend(self._loop(self.task.loop, scope))
+            done.extend(self._loop(loop, scope))
             return of_loop(done)
         except (TaskFailed, InputError) as error:
             if done:  # `break_when` has failed, and what the items did still counts.
@@ -67,6 +77,7 @@ class TaskRun:
                 return
             own = items.variables(index)
             inner = scope.overlaid(own)
+            self._own.start_item(index, own)
             outcome = self._apply_error_policy(lost, inner) if lost else self._one(inner)
             outcome.result |= own
             outcome.item_variables, outcome.label = own, items.label(index, inner)
@@ -99,7 +110,7 @@ class TaskRun:
             outcome = self._skipping(scope) or self._act(scope)
         except (TaskFailed, InputError, Unreachable) as error:
             outcome = Outcome.of_error(error)
-        self._register(outcome)
+        self._own.record(outcome)
         return self._apply_error_policy(outcome, scope)
 
     def _skipping(self, scope: Scope) -> Outcome | None:
@@ -119,6 +130,8 @@ class TaskRun:
             return None
 
     def _act(self, scope: Scope) -> Outcome:
+        if with_module := self._written.with_module:
+            self.task = with_module(str(scope.render(self._written.action)))
         task, settings = self.task, self._settings(scope)
         if task.action == "meta" and task.arguments["step"] == "reset_connection":
             self.run.fleet.reset(self._connection(scope, None).address(self.host.name))
@@ -146,7 +159,7 @@ class TaskRun:
                 Definition(layer, facts, owner) for layer in module.variable_scopes(arguments)
             )
             if module.variable_scope in ("set", "included") and not owner:
-                self._unsaved |= facts
+                self._own.variables |= facts
         if task.inherited.is_preflight and outcome.changed and settings.flag("check_mode"):
             # The role's own tasks will tell of this work, when they come to it.
             outcome.result, outcome.diffs = outcome.result | {"changed": False}, []
@@ -223,7 +236,7 @@ class TaskRun:
         except TaskFailed as invalid:
             outcome = Outcome(invalid.result)
         else:
-            outcome = Invocation(
+            invocation = Invocation(
                 model,
                 host,
                 self._context(scope),
@@ -232,10 +245,11 @@ class TaskRun:
                 reads_only=keywords.get("changed_when") is False or not options.commands_take_lock,
                 notifies=_notifications(settings),
                 in_preflight=self.task.inherited.is_preflight,
-            ).outcome()
+            )
+            outcome = _in_time(invocation, settings.number("task_timeout"))
         if attempt:
             outcome.result["attempts"] = attempt
-        self._register(outcome)
+        self._own.record(outcome)
         if not outcome.undone:
             self._apply_conditions(outcome, scope)
         return outcome
@@ -251,10 +265,6 @@ class TaskRun:
                 result["failed"] = result["failed_when_result"] = all(map(scope.holds, conditions))
         except TaskFailed as error:
             result |= error.result
-
-    def _register(self, outcome: Outcome) -> None:
-        if name := self.task.keywords.get("register"):
-            self._unsaved[name] = outcome.result
 
     def _apply_error_policy(self, outcome: Outcome, scope: Scope) -> Outcome:
         settings = self._settings(scope)
@@ -273,6 +283,8 @@ class TaskRun:
         except TaskFailed as error:
             outcome = Outcome.of_error(error)
         outcome.no_log = no_log
+        if outcome.result["failed"]:
+            outcome.result.setdefault("exception", NO_TRACEBACK)
         return outcome
 
     def _context(self, scope: Scope) -> TaskContext:
@@ -288,6 +300,17 @@ class TaskRun:
         return Keywords(
             scope, self.task.keywords, self.task.inherited.settings, self.run.options.settings
         )
+
+
+def _in_time(invocation: Invocation, seconds: float) -> Outcome:
+    """Running out of time is raised, so that neither `failed_when` nor `retries` comes into it."""
+    try:
+        with deadline.within(seconds):
+            return invocation.outcome()
+    except deadline.OutOfTime as late:
+        period = int(seconds) if seconds == int(seconds) else seconds
+        message = f"Timed out after {period} second{'s' * (period != 1)}. {late}".strip()
+        raise TaskFailed(message, timedout={"period": period}) from None
 
 
 def _files_folder(task: Task) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from tfprov.executor.redaction import PASSWORDS
 from tfprov.executor.state import HostState, Options, Run
 from tfprov.language.inventory import LOCAL_NAMES
+from tfprov.language.playbook import in_vars_file
 from tfprov.language.source import listed
 from tfprov.language.tasks import Inherited, Play, Variables
 from tfprov.templating.markers import UndefinedVariable
@@ -129,7 +130,7 @@ class PlayVariables(Mapping[str, Scope]):
             return {}  # Its name may need facts that are yet to be gathered.
         for name in names:
             if path := scope.file_named(str(name), "vars"):
-                return self._run.loader.variables(path)
+                return in_vars_file(path, self._run.loader)
         wanted = " or ".join(map(str, names))
         self._run.notice(f"{self._play.position}: vars_files finds no {wanted}, and goes on")
         return {}

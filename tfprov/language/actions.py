@@ -1,5 +1,6 @@
 """Tells a task's action from its keywords, and reads the action's arguments."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -12,7 +13,6 @@ from tfprov.language.plugins import Plugins
 from tfprov.language.source import (
     SourceText,
     expect_mapping,
-    has_markup,
     is_template,
     position_of,
     templates_in,
@@ -76,6 +76,7 @@ OWN_MODULE_HINT = (
     "A module of your own is a file modules/NAME.py that imports tfprov.api."
     " For one in a role that is not used before this task, write ROLE.NAME."
 )
+NAME_AND_REST = re.compile(r"\s*((?:\{\{.*?\}\}|\{%.*?%\}|\S)+)\s*(.*)", re.DOTALL)
 RETIRED = {
     "include": "Use include_tasks or import_tasks.",
     "sudo": "Use become.",
@@ -87,8 +88,8 @@ RETIRED = {
 class Action:
     signature: Signature
     arguments: dict[str, Any]
-    more_arguments: tuple[str, ...]
-    """Templates that each give a mapping of arguments."""
+    more_arguments: tuple[Any, ...]
+    """Each gives a mapping of arguments once it is rendered."""
 
     @property
     def name(self) -> str:
@@ -101,7 +102,10 @@ def read_action(
     position: Position,
     checker: ActionChecker,
     plugins: Plugins,
+    rendered_name: str | None = None,
 ) -> Action:
+    """If the module's name is a template, the arguments wait for its `rendered_name`."""
+
     @cache
     def resolve(name: str) -> Signature | None:
         found = checker.signature(name, inherited, position_of(name, position))
@@ -109,6 +113,10 @@ def read_action(
 
     written, given = _find(entries, position, resolve, checker)
     place = position_of(written, position)
+    if rendered_name is not None:
+        written = rendered_name
+    elif is_template(written):
+        return Action(Signature(written, None), {}, ())
     if not inherited.is_bundled:
         plugins.use("module", written, place)
         for key in (key for key in entries if str(key).startswith("with_")):
@@ -178,8 +186,8 @@ def _stray(
 ) -> InputError:
     key = strays[0]
     place = position_of(key, position)
-    if key in keywords.UNSUPPORTED or key in RETIRED:
-        return InputError(f"the keyword '{key}' is not supported", place, RETIRED.get(key, ""))
+    if key in RETIRED:
+        return InputError(f"the keyword '{key}' is not supported", place, RETIRED[key])
     if not names:
         hint = did_you_mean(key, [*keywords.TASK, *checker.actions()])
         return InputError(f"unknown module or keyword '{key}'", place, hint)
@@ -198,10 +206,6 @@ def _spelled_out(value: Any, position: Position) -> tuple[str, Any]:
         others = {key: member for key, member in value.items() if key not in ("module", "args")}
         arguments = others | expect_mapping(value.get("args"), "`args`", position)
         return name, (split_pairs(pairs, position)[0] | arguments) if arguments else pairs
-    if not isinstance(value, str) or not value.strip():
+    if not isinstance(value, str) or not (parts := NAME_AND_REST.fullmatch(value)):
         raise InputError("`action` must name a module", position)
-    name, *rest = value.split(maxsplit=1)
-    if has_markup(name):
-        hint = "For a package manager's name, use the module `package`."
-        raise InputError("a module's name cannot be a template", position, hint)
-    return name, SourceText.at(position, "".join(rest))
+    return SourceText.at(position, parts[1]), SourceText.at(position, parts[2])

@@ -157,7 +157,7 @@ SETTINGS = {
             *("become_password_file", "connection_password_file", "error_on_missing_handler"),
             *("executable", "force_handlers", "forks", "home", "module_args", "no_log"),
             *("poll_interval", "private_role_vars", "roles_path", "vault_identity_list"),
-            *("retry_files_enabled", "retry_files_save_path"),
+            *("retry_files_enabled", "retry_files_save_path", "task_timeout"),
             *(
                 "vault_encrypt_identity",
                 "vault_password_file",
@@ -200,7 +200,6 @@ SETTINGS = {
         only="linear, free or host_pinned",
         pattern=f"{MITOGEN}({'|'.join(STRATEGIES)})",
     ),
-    "task_timeout": Setting("task_timeout", "TASK_TIMEOUT", only="0"),
     "jinja2_extensions": Setting(
         "jinja2_extensions",
         "JINJA2_EXTENSIONS",

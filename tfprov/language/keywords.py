@@ -7,6 +7,7 @@ from typing import Any
 
 from tfprov.errors import InputError, Position, did_you_mean
 from tfprov.language.source import (
+    SourceText,
     expect_mapping,
     expect_text,
     is_template,
@@ -26,7 +27,9 @@ SETTINGS = FLAGS | {
     *("become_method", "become_user", "connection", "delegate_to", "notify", "port"),
     *("become_exe", "become_flags", "remote_user", "throttle", "timeout"),
 }
-INHERITED = SETTINGS | {"collections", "environment", "name", "tags", "vars", "when"}
+INHERITED = SETTINGS | {
+    *("collections", "debugger", "environment", "module_defaults", "name", "tags", "vars", "when"),
+}
 BLOCK = INHERITED | {"block", "rescue", "always"}
 TASK_ONLY = frozenset(
     {"async", "changed_when", "delay", "failed_when", "listen", "poll", "register", "retries"}
@@ -35,19 +38,25 @@ TASK_ONLY = frozenset(
 TASK = INHERITED | TASK_ONLY | {"action", "args", "local_action", "loop", "loop_control"}
 INCLUDE = frozenset(
     {"action", "args", "collections", "ignore_errors", "listen", "loop", "loop_control", "name"}
-    | {"no_log", "register", "run_once", "tags", "timeout", "vars", "when"}
+    | {"debugger", "no_log", "register", "run_once", "tags", "timeout", "vars", "when"}
 )
 LOOP_CONTROL = frozenset(
     {"break_when", "extended", "extended_allitems", "index_var", "label", "loop_var", "pause"}
 )
 PLAY = (INHERITED - {"delegate_facts", "delegate_to", "notify", "when"}) | {
-    *("hosts", "gather_facts", "gather_subset", "fact_path", "vars_files", "strategy"),
+    *(
+        "hosts",
+        "gather_facts",
+        "gather_subset",
+        "gather_timeout",
+        "fact_path",
+        "vars_files",
+        "strategy",
+    ),
     *("pre_tasks", "roles", "tasks", "post_tasks", "handlers"),
     *("serial", "order", "max_fail_percentage", "force_handlers", "vars_prompt"),
 }
-UNSUPPORTED = frozenset({"debugger", "gather_timeout", "module_defaults"})
-"""Ansible's keywords that tfprov refuses by name."""
-ONLY_VALUE = {"become_method": "sudo"}
+ONLY_VALUE = {"become_method": "sudo", "debugger": "never"}
 
 
 def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) -> Inherited:
@@ -55,15 +64,16 @@ def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) ->
     if not entries.keys() & (INHERITED - {"name"}):
         return outer
     settings = {key: value for key, value in entries.items() if key in SETTINGS}
-    check_values(settings, position)
+    check_values(entries, position)
     if "timeout" in settings:  # Among settings, `timeout` is the time that a login may take.
         settings["task_timeout"] = settings.pop("timeout")
     return replace(
         outer,
         when=(*outer.when, *(each for each in listed(entries.get("when")) if each is not None)),
-        tags=outer.tags | _tags(entries.get("tags"), position),
+        tags=outer.tags | _tags(entries.get("tags")),
         environment=(*outer.environment, *listed(entries.get("environment"))),
         collections=(*_collections(entries.get("collections"), position), *outer.collections),
+        module_defaults=_module_defaults(outer, entries.get("module_defaults"), position),
         settings=_stacked(outer.settings, {k: v for k, v in settings.items() if v is not None}),
         variables=merged(outer.variables, variables_of(entries, position)),
     )
@@ -71,7 +81,9 @@ def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) ->
 
 def task_only(entries: Mapping[str, Any], position: Position) -> dict[str, Any]:
     own = {key: value for key, value in entries.items() if key in TASK_ONLY and value is not None}
-    if "register" in own:
+    if isinstance(own.get("register"), dict):
+        own["projections"] = _projections(own.pop("register"), position)
+    elif "register" in own:
         check_variable_name(own["register"], position)
     return own
 
@@ -142,6 +154,28 @@ def _stacked(outer: Mapping[str, Any], inner: dict[str, Any]) -> Mapping[str, An
     return ChainMap(inner, *map(dict, layers_of(outer)))
 
 
+def _projections(expressions: Mapping[Any, Any], position: Position) -> dict[str, Any]:
+    """Make a template of each expression, so that it is evaluated like any variable: when used."""
+    projections = dict(expressions)
+    for name, value in expressions.items():
+        check_variable_name(name, position)
+        if isinstance(value, SourceText) and not is_template(value):
+            projections[name] = SourceText.at(value.position, f"{{{{ {value} }}}}")
+    return projections
+
+
+def _module_defaults(outer: Inherited, value: object, position: Position) -> Mapping[str, Any]:
+    defaults = dict(outer.module_defaults)
+    for layer in listed(value):
+        for name, arguments in expect_mapping(layer, "`module_defaults`", position).items():
+            place = position_of(name, position)
+            if not is_template(arguments):
+                arguments = expect_mapping(arguments, f"the defaults of {name}", place)
+            defaults.pop(expect_text(name, "a module's name", place), None)
+            defaults[name] = arguments
+    return defaults
+
+
 def _collections(value: object, position: Position) -> list[str]:
     for name in listed(value):
         if is_template(expect_text(name, "a collection's name", position)):
@@ -149,10 +183,8 @@ def _collections(value: object, position: Position) -> list[str]:
     return listed(value)
 
 
-def _tags(value: object, position: Position) -> frozenset[str]:
+def _tags(value: object) -> frozenset[str]:
     tags: set[str] = set()
     for tag in listed(value):
-        if is_template(tag):
-            raise InputError("tags cannot be templates", position_of(tag, position))
-        tags |= _tags(tag, position) if isinstance(tag, list) else {*as_text(tag).split(",")}
+        tags |= _tags(tag) if isinstance(tag, list) else {*as_text(tag).split(",")}
     return frozenset(filter(None, map(str.strip, tags)))

@@ -8,10 +8,10 @@ from typing import Any
 
 from tfprov.errors import InputError, NotFound, Position, did_you_mean
 from tfprov.language import keywords
-from tfprov.language.actions import ActionChecker
+from tfprov.language.actions import Action, ActionChecker, Signature
 from tfprov.language.collections import Collections
 from tfprov.language.keywords import inherit
-from tfprov.language.loader import find_in, shown
+from tfprov.language.loader import Loader, find_in, shown
 from tfprov.language.play_keywords import order_named, prompts_of, strategy_named
 from tfprov.language.roles import BUNDLED, RoleFinder, own_folder
 from tfprov.language.source import (
@@ -27,7 +27,7 @@ from tfprov.language.task_reader import MAX_NESTING, TaskReader
 from tfprov.language.tasks import Inherited, Play, Step, Task, tasks_in
 from tfprov.names import short_name
 
-GATHERING_KEYWORDS = ("gather_subset", "fact_path")
+GATHERING_KEYWORDS = ("gather_subset", "gather_timeout", "fact_path")
 IMPORT_KEYWORDS = ("name", "tags", "vars", "when")
 
 
@@ -85,7 +85,9 @@ class PlaybookReader:
                 names = {short_name("module", str(key)): key for key in entry}
                 if key := names.get("import_playbook"):
                     loader.report(unknown_keys(entry, (key, *IMPORT_KEYWORDS), "keyword", position))
-                    inner = inherit(inherited, entry, position)
+                    own = inherit(inherited, {"vars": entry.get("vars")}, position)
+                    tags = self.checker.render(entry.get("tags"), own, {})
+                    inner = inherit(inherited, entry | {"tags": tags}, position)
                     name = self.checker.render(entry[key], inner, {})
                     name = expect_text(name, "`import_playbook`", position)
                     imported = find_playbook(
@@ -97,18 +99,16 @@ class PlaybookReader:
 
     def play(self, entries: dict[str, Any], outer: Inherited, position: Position) -> Play:
         loader = self.role_finder.loader
-        for key in entries.keys() & keywords.UNSUPPORTED:
-            loader.report([InputError(f"'{key}' is not supported", position_of(key, position))])
-        known = keywords.PLAY | keywords.UNSUPPORTED
-        loader.report(unknown_keys(entries, known, "play keyword", position))
+        loader.report(unknown_keys(entries, keywords.PLAY, "play keyword", position))
         if not entries.get("hosts"):
             raise InputError("this play has no `hosts`", position, "Add a line like `hosts: all`.")
-        keywords.check_values(entries, position)
         # A play's vars rank below those of its roles, so they are not inherited like a block's.
         variables = keywords.variables_of(entries, position) | dict(outer.variables)
-        inherited = inherit(replace(outer, variables={}), entries | {"vars": None}, position)
+        outer = replace(outer, variables={})
         variable_files = listed(entries.get("vars_files"))
-        known_early = variables | self._plain_files(variable_files, inherited)
+        known_early = variables | self._plain_files(variable_files, outer)
+        tags = self.checker.render(entries.get("tags"), outer, known_early)
+        inherited = inherit(outer, entries | {"vars": None, "tags": tags}, position)
 
         self.role_finder.plugins.add_beside(own_folder(inherited.folders[-1]))
         if entries.get("gather_facts") is not False and not inherited.is_bundled:
@@ -145,7 +145,7 @@ class PlaybookReader:
             variables=variables,
             variable_files=variable_files,
             early_variables=known_early,
-            gathering=[_gathering(entries, inherited, position, self.checker)],
+            gathering=[_gathering(entries, inherited, position, reader)],
             pre_tasks=pre_tasks,
             roles=roles,
             tasks=tasks,
@@ -163,16 +163,27 @@ class PlaybookReader:
                     if not (path := find_in(inherited.folders, name, "vars")):
                         place = position_of(name, Position(shown(inherited.folders[0])))
                         raise NotFound(f"there is no file '{name}'", place)
-                    variables |= self.role_finder.loader.variables(path)
+                    variables |= in_vars_file(path, self.role_finder.loader)
         return variables
 
 
+def in_vars_file(path: Path, loader: Loader) -> dict[str, Any]:
+    """Unlike other files of variables, one in `vars_files` may hold a list of mappings."""
+    if not isinstance(document := loader.document(path), list):
+        return loader.variables(path)
+    start = Position(shown(path), 1)
+    parts = [expect_mapping(part, "each member of a list of variables", start) for part in document]
+    return {name: value for part in parts for name, value in part.items()}
+
+
 def _gathering(
-    entries: dict[str, Any], inherited: Inherited, position: Position, checker: ActionChecker
+    entries: dict[str, Any], inherited: Inherited, position: Position, reader: TaskReader
 ) -> Task:
     arguments = {key: value for key, value in entries.items() if key in GATHERING_KEYWORDS}
     tags = [] if entries.get("tags") else ["always"]
     inherited = inherit(inherited, {"tags": tags, "run_once": False}, position)
-    return Task(
-        "Gather facts", "setup", checker.builtin("gather_facts"), arguments, position, inherited
-    )
+    action = Action(Signature("gather_facts", None), arguments, ())
+    action = reader.module_defaults.applied(action, inherited, position)
+    module = reader.checker.builtin("gather_facts")
+    task = Task("Gather facts", "setup", module, action.arguments, position, inherited)
+    return replace(task, more_arguments=action.more_arguments)

@@ -4,14 +4,22 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tfprov.errors import InputError, InputErrors, NotFound, Position
 from tfprov.language import keywords
-from tfprov.language.actions import Action, ActionChecker, read_action, unknown_arguments
+from tfprov.language.actions import (
+    STRUCTURAL,
+    Action,
+    ActionChecker,
+    read_action,
+    unknown_arguments,
+)
 from tfprov.language.keywords import inherit, merged
 from tfprov.language.loader import find_in, shown
+from tfprov.language.module_defaults import ModuleDefaults
 from tfprov.language.preflights import names_preflight
 from tfprov.language.role_calls import RoleCall, call_by_entry, call_by_task, validation
 from tfprov.language.roles import Role, RoleFinder
@@ -20,6 +28,7 @@ from tfprov.language.source import (
     expect_list,
     expect_mapping,
     expect_text,
+    is_template,
     position_of,
     templates_in,
     unknown_keys,
@@ -47,6 +56,7 @@ class TaskReader:
     ) -> None:
         self.role_finder, self.loader, self.checker = role_finder, role_finder.loader, checker
         self.play_variables = play_variables
+        self.module_defaults = ModuleDefaults(role_finder, checker)
         self.exports = Exports()
         self.opened: set[Path] = set()
         self.roles: dict[Role, Inherited] = {}
@@ -71,7 +81,7 @@ class TaskReader:
         self._count_step(position)
         entries = {"role": entry} if isinstance(entry, str) else entry
         call = call_by_entry(entries := expect_mapping(entries, "a role", position), position)
-        inherited = inherit(outer, entries, position)
+        inherited = self._inherit(outer, entries, position)
         inherited = replace(inherited, parameters=merged(inherited.parameters, call.parameters))
         call = replace(call, name=str(self._static(call.name, inherited)))
         # Its `vars` rank with the role's own, and not with those of a block.
@@ -125,13 +135,16 @@ class TaskReader:
             raise InputErrors([InputError(f"more than {MAX_TASKS:,} tasks", position)])
 
     def _step(self, entries: dict[str, Any], outer: Inherited, position: Position) -> list[Step]:
-        inherited = inherit(outer, entries, position)
+        inherited = self._inherit(outer, entries, position)
         if entries.keys() & {"block", "rescue", "always"}:
             self.loader.report(unknown_keys(entries, keywords.BLOCK, "block keyword", position))
-            parts = (entries.get(part) for part in ("block", "rescue", "always"))
-            return [Block(*(self.steps(part, inherited, position) for part in parts))]
-        action = read_action(entries, inherited, position, self.checker, self.role_finder.plugins)
-        self.loader.report(unknown_arguments(action, position))
+            guarded = replace(inherited, has_rescue=True) if entries.get("rescue") else inherited
+            steps = self.steps(entries.get("block"), guarded, position)
+            parts = (entries.get(part) for part in ("rescue", "always"))
+            return [Block(steps, *(self.steps(part, inherited, position) for part in parts))]
+        action = self._action(entries, inherited, position)
+        if action.name in STRUCTURAL:
+            self.loader.report(unknown_arguments(action, position))
         if action.name in ("import_tasks", "import_role"):
             return self._import(action, entries, inherited, position)
         if "local_action" in entries:
@@ -147,10 +160,43 @@ class TaskReader:
             loop=keywords.loop_of(entries, position, self.checker.lookups()),
             more_arguments=action.more_arguments,
         )
+        if is_template(task.action):
+            self.checker.check_templates(task.action)
+            return [replace(task, with_module=partial(self._with_module, task, entries))]
         if action.name in ("include_tasks", "include_role"):
             task = self._include(task, entries, outer)
+        elif task.expects_failure:
+            self.loader.warnings += unknown_arguments(action, position)
+        else:
+            self.loader.report(unknown_arguments(action, position))
         self.checker.check(task)
         return [task]
+
+    def _inherit(self, outer: Inherited, entries: Variables, position: Position) -> Inherited:
+        if templates_in(tags := entries.get("tags")):
+            own = inherit(outer, {"vars": entries.get("vars")}, position)
+            known = replace(own, parameters=merged(own.parameters, own.item))
+            entries = {**entries, "tags": self._static(tags, known)}
+        return inherit(outer, entries, position)
+
+    def _action(
+        self, entries: Variables, inherited: Inherited, position: Position, name: str | None = None
+    ) -> Action:
+        plugins = self.role_finder.plugins
+        action = read_action(entries, inherited, position, self.checker, plugins, name)
+        return self.module_defaults.applied(action, inherited, position)
+
+    def _with_module(self, task: Task, entries: Variables, name: str) -> Task:
+        action = self._action(entries, task.inherited, task.position, name)
+        if action.name in STRUCTURAL:
+            raise InputError(f"{action.name} cannot be chosen by a template", task.position)
+        return replace(
+            task,
+            action=action.name,
+            module=action.signature.module,
+            arguments=action.arguments,
+            more_arguments=action.more_arguments,
+        )
 
     def _import(
         self, action: Action, entries: Variables, inherited: Inherited, position: Position
@@ -174,7 +220,7 @@ class TaskReader:
         applied = expect_mapping(arguments.pop("apply", None), "`apply`", position)
         self.loader.report(unknown_keys(applied, keywords.INHERITED, "keyword", position))
         own = keywords.variables_of(entries, position)
-        inherited_by_included = inherit(
+        inherited_by_included = self._inherit(
             outer, {"no_log": entries.get("no_log"), **applied}, position
         )
         inherited_by_included = replace(

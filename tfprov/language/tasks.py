@@ -1,12 +1,14 @@
 """The tree that a playbook is read into. Inheritance is settled as it is built."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tfprov.errors import Position
 from tfprov.language.roles import Role, is_bundled, own_folder
+from tfprov.language.source import is_template
+from tfprov.values import as_bool
 
 if TYPE_CHECKING:
     from tfprov.api.module import Module
@@ -29,6 +31,8 @@ class Inherited:
     """Where a short name is looked for, by the `collections` keyword; the innermost first."""
     settings: Variables = field(default_factory=dict)
     """Keywords such as `become`, of which the innermost wins."""
+    module_defaults: Variables = field(default_factory=dict)
+    """Arguments by the name of a module or group, as written; the innermost last."""
     defaults: Variables = field(default_factory=dict)
     role_variables: Variables = field(default_factory=dict)
     variables: Variables = field(default_factory=dict)
@@ -37,6 +41,7 @@ class Inherited:
     item: Variables = field(default_factory=dict)
     """The loop variables of the includes that led here, already rendered."""
     is_preflight: bool = False
+    has_rescue: bool = False
 
     @property
     def is_bundled(self) -> bool:
@@ -70,10 +75,19 @@ class Task:
     keywords: Variables = field(default_factory=dict)
     """Those that only a task can have, such as `register`."""
     loop: Loop | None = None
-    more_arguments: tuple[str, ...] = ()
-    """Templates that each give a mapping of arguments, as in `args: "{{ options }}"`."""
+    more_arguments: tuple[Any, ...] = ()
+    """Each gives a mapping of arguments once it is rendered, as in `args: "{{ options }}"`."""
     inherited_by_included: Inherited | None = None
     """Of a dynamic include: what the included tasks inherit."""
+    with_module: "Callable[[str], Task] | None" = None
+    """Where `action` is a template: gives the task for the name that it turns out to be."""
+
+    @property
+    def expects_failure(self) -> bool:
+        """Whether the playbook provides for its failing, so that a mistake need not stop a run."""
+        is_judged = "failed_when" in self.keywords or self.inherited.has_rescue
+        ignores = self.inherited.settings.get("ignore_errors", False)
+        return is_judged or is_template(ignores) or as_bool(ignores)
 
 
 @dataclass(frozen=True)
