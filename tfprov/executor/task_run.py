@@ -24,7 +24,7 @@ from tfprov.hosts.host import Host, HostView
 from tfprov.language.actions import STRUCTURAL
 from tfprov.language.source import listed
 from tfprov.language.tasks import Loop, Task
-from tfprov.templating.lookups import ACTION_FOLDER
+from tfprov.templating.lookups.files import ACTION_FOLDER
 from tfprov.templating.markers import UndefinedVariable
 from tfprov.templating.scope import Scope
 

@@ -60,6 +60,19 @@ def items2dict(items: Iterable[Any], key_name: str = "key", value_name: str = "v
         ) from None
 
 
+def rekey_on_member(members: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
+    if duplicates not in ("error", "overwrite"):
+        raise ValueError("duplicates must be error or overwrite")
+    rekeyed = {}
+    for member in members.values() if isinstance(members, Mapping) else members:
+        if key not in _mapping(member, "rekey_on_member"):
+            raise ValueError(f"rekey_on_member found a member without the key '{key}'")
+        if member[key] in rekeyed and duplicates == "error":
+            raise ValueError(f"rekey_on_member found two members whose {key} is '{member[key]}'")
+        rekeyed[member[key]] = member
+    return rekeyed
+
+
 @pass_environment
 def extract(environment: Environment, key: Any, container: Any, morekeys: Any = ()) -> Any:
     for step in [key, *(morekeys if isinstance(morekeys, list | tuple) else [morekeys])]:
@@ -139,6 +152,7 @@ FILTERS: Mapping[str, Callable[..., Any]] = {
     "flatten": flatten,
     "intersect": intersect,
     "items2dict": items2dict,
+    "rekey_on_member": rekey_on_member,
     "subelements": subelements,
     "symmetric_difference": lambda a, b: difference(union(a, b), intersect(a, b)),
     "union": union,

@@ -13,14 +13,16 @@ from jinja2.visitor import NodeTransformer
 
 from tfprov.errors import Position
 from tfprov.language.source import SourceText, has_markup
+from tfprov.language.vault import Encrypted
 from tfprov.names import Table, short_name
-from tfprov.templating.markers import UndefinedValue, plain
+from tfprov.templating.markers import UndefinedValue, VaultStaysShut, plain
 from tfprov.templating.rendering import RENDERING
 
 SCOPE = "_tfprov_scope"
 """The name under which a template's context holds its Scope."""
 MAX_SEQUENCE = 1_000_000
 SEES_UNDEFINED = frozenset({"default", "d", "mandatory", "type_debug", "defined", "undefined"})
+SEES_SHUT_VAULTS = frozenset({"unvault", "vault_encrypted"})
 APPLIES_BY_NAME = {
     "map": ("filter", 0),
     **dict.fromkeys(("select", "reject"), ("test", 0)),
@@ -38,7 +40,10 @@ class PluginUse(NamedTuple):
 
 
 class Deferred:
-    """A list or mapping whose templates are not rendered yet, so that `a.b` renders only `b`."""
+    """A list or mapping whose templates are not rendered yet, so that `a.b` renders only `b`.
+
+    A `!vault` value is one too: only its use needs its password.
+    """
 
     __slots__ = ("_members", "_raw", "_render", "_whole")
 
@@ -56,6 +61,8 @@ class Deferred:
         return self._members[key]
 
     def whole(self) -> Any:
+        if isinstance(self._raw, Encrypted):
+            return self._render(self._raw)
         if self._whole is None:
             # Members come first, as a template may have changed them: {% set _ = a.b.append(1) %}
             whole = self._raw.copy()
@@ -67,7 +74,7 @@ class Deferred:
 
 
 def defer(raw: Any, render: Callable[[Any], Any]) -> Any:
-    return Deferred(raw, render) if isinstance(raw, dict | list) else render(raw)
+    return Deferred(raw, render) if isinstance(raw, dict | list | Encrypted) else render(raw)
 
 
 def force(value: Any) -> Any:
@@ -120,6 +127,15 @@ class _Rewriter(NodeTransformer):
 
     visit_Getitem = visit_Getattr
 
+    def visit_Filter(self, node: nodes.Filter | nodes.Test) -> nodes.Node:
+        self.generic_visit(node)
+        is_variable = isinstance(node.node, nodes.Filter) and node.node.name == "_force"
+        if is_variable and short_name("filter", node.name) in SEES_SHUT_VAULTS:
+            node.node.name = "_even_if_shut"  # type: ignore[union-attr]
+        return node
+
+    visit_Test = visit_Filter
+
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         if _is_lookup(node):
             _EmbeddedTemplates().generic_visit(node)
@@ -150,6 +166,13 @@ def _embedded(text: str) -> Any:
     return RENDERING.get().render_lazily(SourceText.at(Position("a quoted string"), text))
 
 
+def _even_if_shut(value: Any) -> Any:
+    try:
+        return force(value)
+    except VaultStaysShut as shut:
+        return shut.value
+
+
 class _Context(Context):
     def resolve_or_missing(self, key: str) -> Any:
         """A template's own names come first, then variables, then globals such as `now`."""
@@ -174,7 +197,7 @@ class Jinja(SandboxedEnvironment):
         super().__init__(undefined=UndefinedValue, optimized=False, **options)
         self.filters = Table("filter", _passing_undefined({**self.filters, **filters}))
         self.tests = Table("test", _passing_undefined({**self.tests, **tests}))
-        self.filters |= {"_force": force, "_embedded": _embedded}
+        self.filters |= {"_force": force, "_embedded": _embedded, "_even_if_shut": _even_if_shut}
         self.globals["range"] = _bounded_range
 
     def make_globals(self, d: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Values that stand for the lack of one, and the errors that they turn into."""
 
 from collections.abc import Iterator, Mapping, MappingView, Set
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from jinja2 import ChainableUndefined, StrictUndefined, Undefined
 
 from tfprov.errors import NoValue, TaskFailed
+from tfprov.language.vault import Encrypted
 
 
 class TemplateFailed(TaskFailed):
@@ -14,6 +15,26 @@ class TemplateFailed(TaskFailed):
 
 class UndefinedVariable(TemplateFailed, NoValue):
     """A template needs a variable that has no value."""
+
+
+class VaultStaysShut(TemplateFailed):
+    """None of the run's passwords opens a `!vault` value."""
+
+    def __init__(self, message: str, value: Encrypted) -> None:
+        super().__init__(message)
+        self.value = value
+
+
+class Revealed(str):
+    """The text of a `!vault` value, which `is vault_encrypted` tells from other text."""
+
+    envelope: str
+
+    @classmethod
+    def of(cls, text: str, envelope: str) -> Self:
+        revealed = cls(text)
+        revealed.envelope = envelope
+        return revealed
 
 
 class UndefinedValue(ChainableUndefined, StrictUndefined):

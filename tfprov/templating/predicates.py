@@ -1,16 +1,21 @@
 """The tests that Ansible adds to Jinja2's own: `result is changed`, `v is version('2', '>')`."""
 
+import math
 import operator
 import os
 import re
+import urllib.parse
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from tfprov.language.source import listed
-from tfprov.templating.filters import regex_flags
+from tfprov.language.vault import Encrypted, is_vault
+from tfprov.templating.filters.text import regex_flags
+from tfprov.templating.markers import Revealed
 from tfprov.values import as_bool
 
+HEADER_BYTES = 100
 COMPARISONS = {
     spelling: compare
     for compare, spellings in {
@@ -29,10 +34,12 @@ def version(
     value: Any,
     version: Any,
     operator: str = "eq",
-    strict: bool = False,
-    version_type: str = "loose",
+    strict: bool | None = None,
+    version_type: str | None = None,
 ) -> bool:
-    order = VERSION_ORDERS.get("strict" if strict else version_type)
+    if strict is not None and version_type is not None:
+        raise ValueError("a version test takes either strict or version_type")
+    order = VERSION_ORDERS.get("strict" if strict else version_type or "loose")
     if order is None:
         raise ValueError(f"version_type must be one of {', '.join(VERSION_ORDERS)}")
     if operator not in COMPARISONS:
@@ -89,6 +96,8 @@ def regex(
 ) -> bool:
     compiled = re.compile(pattern, regex_flags(ignorecase, multiline))
     methods = {"search": compiled.search, "match": compiled.match, "fullmatch": compiled.fullmatch}
+    if match_type not in methods:
+        raise ValueError(f"match_type must be one of {', '.join(methods)}")
     return bool(methods[match_type](str(value)))
 
 
@@ -115,6 +124,26 @@ def changed(result: Any) -> bool:
     return _result_has("changed")(result)
 
 
+def uri(value: Any, schemes: Any = None) -> bool:
+    """As in Ansible, any text that can be split into a URI's parts is one."""
+    try:
+        scheme = urllib.parse.urlsplit(value).scheme
+    except (ValueError, AttributeError, TypeError):
+        return False
+    return not schemes or scheme in schemes
+
+
+def url(value: Any, schemes: Any = None) -> bool:
+    return uri(value, schemes) and (
+        bool(urllib.parse.urlsplit(value).netloc) or uri(value, ["file"])
+    )
+
+
+def vaulted_file(path: str) -> bool:
+    with open(path, "rb") as file:
+        return is_vault(file.readline(HEADER_BYTES))
+
+
 TESTS: Mapping[str, Callable[..., Any]] = {
     **dict.fromkeys(("changed", "change"), changed),
     **dict.fromkeys(("failed", "failure"), _result_has("failed")),
@@ -123,22 +152,31 @@ TESTS: Mapping[str, Callable[..., Any]] = {
     **dict.fromkeys(("version", "version_compare"), version),
     **dict.fromkeys(("subset", "issubset"), lambda few, many: all(one in many for one in few)),
     **dict.fromkeys(("superset", "issuperset"), lambda many, few: all(one in many for one in few)),
-    "abs": os.path.isabs,
+    **dict.fromkeys(("abs", "is_abs"), os.path.isabs),
+    **dict.fromkeys(("directory", "is_dir"), os.path.isdir),
+    **dict.fromkeys(("file", "is_file"), os.path.isfile),
+    **dict.fromkeys(("link", "is_link"), os.path.islink),
+    **dict.fromkeys(("mount", "is_mount"), os.path.ismount),
+    **dict.fromkeys(("same_file", "is_same_file"), os.path.samefile),
+    **dict.fromkeys(("nan", "isnan"), lambda value: isinstance(value, float) and math.isnan(value)),
     "all": all,
     "any": any,
     "contains": operator.contains,
-    "directory": os.path.isdir,
     "exists": os.path.exists,
     "falsy": lambda value, convert_bool=False: not truthy(value, convert_bool),
-    "file": os.path.isfile,
     "finished": _result_has("finished", default=True),
-    "link": os.path.islink,
+    "link_exists": os.path.lexists,
     "match": partial(regex, match_type="match"),
-    "mount": os.path.ismount,
     "reachable": _result_has("unreachable", False),
     "regex": regex,
     "search": regex,
     "started": _result_has("started", default=True),
+    "timedout": _result_has("timedout"),
     "truthy": truthy,
     "unreachable": _result_has("unreachable"),
+    "uri": uri,
+    "url": url,
+    "urn": lambda value: uri(value, ["urn"]),
+    "vault_encrypted": lambda value: isinstance(value, Revealed | Encrypted),
+    "vaulted_file": vaulted_file,
 }

@@ -5,6 +5,9 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Protocol
 
+Terms = list[Any]
+"""What a lookup takes, and gives."""
+
 
 class Renderer(Protocol):
     def __iter__(self) -> Iterator[str]: ...
@@ -21,7 +24,9 @@ class Renderer(Protocol):
 
     def folders(self, inner: str) -> tuple[Path, ...]: ...
 
-    def read_text(self, path: Path) -> str: ...
+    def read_text(self, path: Path, encoding: str = ...) -> str: ...
+
+    def keep_secret(self, text: str) -> None: ...
 
     def render_file(self, path: Path, variables: Mapping[str, Any], **options: Any) -> Any: ...
 

@@ -20,12 +20,15 @@ from tfprov.language.vault import Encrypted
 from tfprov.templating import compiling, lookups
 from tfprov.templating.filters import type_debug
 from tfprov.templating.jinja import SCOPE, defer, join_output
+from tfprov.templating.lookups.files import name_of
 from tfprov.templating.markers import (
     MAX_DEPTH,
     OMIT,
+    Revealed,
     TemplateFailed,
     UndefinedValue,
     UndefinedVariable,
+    VaultStaysShut,
     plain,
 )
 from tfprov.templating.rendering import RENDERING
@@ -33,6 +36,7 @@ from tfprov.templating.rendering import RENDERING
 OWN_TYPE = re.compile(r"tfprov\.[\w.]+\.(\w+)(?= object)")
 PLAIN_TYPES = {
     "Key": "str",
+    "Revealed": "str",
     "SourceText": "str",
     "SourceFloat": "float",
     "PlayVariables": "hostvars",
@@ -109,9 +113,9 @@ class Scope(Mapping[str, Any]):
             return [self.render_lazily(member) for member in value]
         if isinstance(value, Encrypted):
             try:
-                return self._loader.reveal(value)
+                return Revealed.of(self._loader.reveal(value), value.text)
             except InputError as error:
-                raise TemplateFailed(str(error)) from None
+                raise VaultStaysShut(str(error), value) from None
         return value
 
     def evaluate(self, expression: str) -> Any:
@@ -162,8 +166,11 @@ class Scope(Mapping[str, Any]):
     def folders(self, inner: str) -> tuple[Path, ...]:
         return tuple(at / name for at in self.search_path for name in (inner, ""))
 
-    def read_text(self, path: Path) -> str:
-        return self._loader.read(path).decode(errors="surrogateescape")
+    def read_text(self, path: Path, encoding: str = "utf-8") -> str:
+        return self._loader.read(path).decode(encoding, "surrogateescape")
+
+    def keep_secret(self, text: str) -> None:
+        self._loader.secrets.add(text)
 
     def render_file(self, path: Path, variables: Mapping[str, Any], **options: Any) -> Any:
         """As in any template, a lone value keeps its type."""
@@ -228,7 +235,7 @@ def _about_template(path: Path) -> dict[str, Any]:
         "template_host": os.uname().nodename,
         "template_fullpath": str(path),
         "template_destpath": None,
-        "template_uid": lookups.name_of(found.st_uid),
+        "template_uid": name_of(found.st_uid),
         "template_mtime": datetime.fromtimestamp(found.st_mtime),
         "template_run_date": datetime.now(),
     }

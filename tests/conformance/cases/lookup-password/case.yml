@@ -1,0 +1,1 @@
+about: "The password lookup makes a password once, and keeps it in a file."

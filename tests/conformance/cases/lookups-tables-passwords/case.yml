@@ -1,0 +1,1 @@
+about: The ini, csvfile, password, inventory_hostnames and unvault lookups, and the vault filters.
