@@ -42,6 +42,10 @@ class Diff:
     before: str
     after: str
 
+    def as_result(self) -> Result:
+        headers = dict.fromkeys(("before_header", "after_header"), self.subject)
+        return {"before": self.before, "after": self.after, **headers}
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -110,8 +114,8 @@ class Context(Protocol):
     def add_host(self, host: str, groups: Iterable[str], variables: Mapping[str, Any]) -> bool:
         """Add to this run's inventory, and say whether that changed it."""
 
-    def add_child_group(self, group: str, parent: str) -> None:
-        """Make one group of this run's inventory a child of another."""
+    def add_child_group(self, group: str, parent: str) -> bool:
+        """Make one group of this run's inventory a child of another, and say if that is new."""
 
     def other_host(self, name: str) -> HostView:
         """Reach a host of the inventory as `delegate_to` would, even one that --limit left out."""
@@ -157,6 +161,8 @@ class Module(BaseModel):
     """
     shows_message: ClassVar[bool] = False
     """Whether the result's `msg` is shown even when nothing changed or failed."""
+    lists_diffs: ClassVar[bool] = False
+    """Whether the `diff` of its result is a list, as for Ansible's `copy`, and not just one."""
     files_folder: ClassVar[str | None] = None
     """Where in a role `first_found` looks for this module's files, if not in `files`."""
     takes_prose: ClassVar[bool] = False

@@ -1,7 +1,7 @@
 """Ansible's modules that tfprov lacks. A role may name them on a branch that no host takes."""
 
 _BUILTIN = """
-    assemble dnf dnf5 expect iptables known_hosts mount_facts raw rpm_key set_stats subversion
+    assemble dnf dnf5 expect iptables known_hosts mount_facts rpm_key set_stats subversion
     sysvinit yum yum_repository
 """
 _POSIX = """

@@ -78,9 +78,11 @@ class TaskContext:
         self.variables.inventory_changed()
         return is_new or before != (member.parents, member.variables)
 
-    def add_child_group(self, group: str, parent: str) -> None:
+    def add_child_group(self, group: str, parent: str) -> bool:
+        is_new = parent not in self.run.inventory.groups[group].parents
         self.run.inventory.add_child(parent, group, Position("group_by"))
         self.variables.inventory_changed()
+        return is_new
 
     def other_host(self, name: str) -> HostView:
         return self.reach(name).view()

@@ -46,6 +46,8 @@ class Invocation:
             message = f"tfprov failed unexpectedly, with {error!r}; -v shows where"
             outcome = Outcome({"failed": True, "msg": message, "exception": traceback.format_exc()})
         outcome.result |= _lines_of(outcome.result)
+        if diffs := [diff.as_result() for diff in reversed(outcome.diffs)]:  # content comes last
+            outcome.result.setdefault("diff", diffs if self.module.lists_diffs else diffs[0])
         return outcome
 
     def _look_then_change(self) -> Outcome:

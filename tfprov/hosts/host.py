@@ -8,19 +8,21 @@ A look that gets stuck fails; a change is waited for, since nobody could say wha
 import hashlib
 import json
 import os
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar
 
 from tfprov.errors import TaskFailed, Unreachable
-from tfprov.hosts import sources
+from tfprov.hosts import shell, sources
 from tfprov.hosts.address import Become
 from tfprov.hosts.agent import commands, files, jobs, paths, writing
 from tfprov.hosts.agent.reading import only_reads
 from tfprov.hosts.following import follow
 from tfprov.hosts.launch import Identity
+from tfprov.hosts.link import Link
 from tfprov.hosts.machine import AgentPool
 from tfprov.hosts.results import Completed, Download, FileInfo, Job, User
 from tfprov.hosts.session import Call
@@ -108,6 +110,13 @@ class HostView:
         """Run a command, on the caller's word that it changes nothing. There is no shell."""
         return self._execute(argv, env, cwd, stdin, timeout, is_look=True)
 
+    @contextmanager
+    def stream(self, script: str) -> Iterator[Link]:
+        """Talk with a shell script, on the caller's word that it changes nothing."""
+        with self._agents.shell(self._identity) as link:
+            shell.begin(link, script, self.environment)
+            yield link
+
     def jobs(self) -> list[Job]:
         """List this user's detached jobs that are running."""
         return [Job(**job) for job in self.call(jobs.listing) if job["state"] == "running"]
@@ -171,6 +180,19 @@ class Host(HostView):
     ) -> Completed:
         """Run a command that may change the host. It is ended if the connection is lost."""
         return self._execute(argv, env, cwd, stdin, timeout, is_look=False)
+
+    def run_raw(self, command: str, executable: str | None = None) -> Completed:
+        """Run a line of shell, with no need of Python. Only a plain login uses its own shell."""
+        usual = "/bin/sh" if self.is_controller or self._become else '"${SHELL:-/bin/sh}"'
+        reader = shlex.quote(executable) if executable else usual
+        with self._agents.shell(self._identity) as link:
+            return shell.run(link, command, reader, self.environment)
+
+    def along_with(self, other: HostView) -> "Host":
+        """Lock another host that this change is made on, and return it for changing."""
+        host = Host(**{field.name: getattr(other, field.name) for field in fields(HostView)})
+        host.lock()
+        return host
 
     def view(self) -> HostView:
         """Return the same host, for looking only."""

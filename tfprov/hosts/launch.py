@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import MAGIC_NUMBER
 
 from tfprov.errors import TaskFailed, Unreachable
@@ -30,6 +30,7 @@ boot,compiled,arguments=marshal.loads(bytes(data))
 exec(marshal.loads(boot) if compiled else boot)
 boot(*arguments)
 """
+SHELL = r"printf '\0%s\0none' tfprov; exec /bin/sh -s"
 # For `requiretty`: sudo gets a terminal, and our data does not have to pass through it.
 WITH_TERMINAL = """
 import fcntl,os,subprocess,sys,termios
@@ -54,12 +55,28 @@ class WrongPassword(TaskFailed):
     """sudo asked a second time."""
 
 
+class NoPython(TaskFailed):
+    """The host can run no agent."""
+
+
 class _Ended(Exception):
     """The command ended before the agent started. The message is what it printed."""
 
 
 def launch(connection: Connection, identity: Identity, pythons: tuple[str, ...]) -> Session:
-    script = _python(pythons, FIRST_STAGE)
+    link, magic = _start_as(connection, identity, pythons, _python(pythons, FIRST_STAGE))
+    return Session(link, magic == MAGIC_NUMBER, identity.switch_to)
+
+
+def launch_shell(connection: Connection, identity: Identity, pythons: tuple[str, ...]) -> Link:
+    """Start a shell that waits for its script. Unlike an agent, it cannot give up root itself."""
+    identity = replace(identity, sudo_to=identity.switch_to or identity.sudo_to)
+    return _start_as(connection, identity, pythons, SHELL)[0]
+
+
+def _start_as(
+    connection: Connection, identity: Identity, pythons: tuple[str, ...], script: str
+) -> tuple[Link, bytes]:
     try:
         if identity.sudo_to is None:
             return _start(connection, script, identity)
@@ -94,14 +111,14 @@ def _sudo(identity: Identity, script: str) -> str:
     return shlex.join(["sudo", "-H", *asking, "-u", target, "--", "/bin/sh", "-c", script])
 
 
-def _start(connection: Connection, script: str, identity: Identity) -> Session:
+def _start(connection: Connection, script: str, identity: Identity) -> tuple[Link, bytes]:
     link = connection.start(f"exec 2>&1; {script}")
     try:
         magic = _await_ready(link, identity)
     except BaseException:
         link.close()
         raise
-    return Session(link, magic == MAGIC_NUMBER, identity.switch_to)
+    return link, magic
 
 
 def _await_ready(link: Link, identity: Identity) -> bytes:
@@ -135,7 +152,7 @@ def _last_lines(text: str) -> str:
 
 def _explain(said: str, identity: Identity, pythons: tuple[str, ...]) -> Exception:
     if NO_PYTHON.decode() in said:
-        return TaskFailed(
+        return NoPython(
             f"found no Python on the host (tried {', '.join(pythons)}). "
             "Install python3 there, or set ansible_python_interpreter."
         )

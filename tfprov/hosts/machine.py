@@ -3,15 +3,15 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from tfprov.errors import TaskFailed, Unreachable, Waiting
 from tfprov.hosts.address import Become
 from tfprov.hosts.agent import accounts, lock
-from tfprov.hosts.launch import Identity, WrongPassword, launch
-from tfprov.hosts.link import Connection
+from tfprov.hosts.launch import Identity, NoPython, WrongPassword, launch, launch_shell
+from tfprov.hosts.link import Connection, Link
 from tfprov.hosts.results import User
 from tfprov.hosts.session import Call, Session
 
@@ -19,6 +19,7 @@ from tfprov.hosts.session import Call, Session
 MAX_AGENTS_PER_USER = 8
 LOCK_SECONDS = 15  # of waiting, so that a short run nearby does not fail this one
 ROOT = ("root", "0")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class AgentPool:
         self._connection: Connection | None = None
         self._sessions: defaultdict[Identity, list[Session]] = defaultdict(list)
         self._busy: set[Session] = set()
+        self._shells: set[Link] = set()
         self._users: dict[Identity, User] = {}
         self._refusals: dict[Identity, str] = {}
         self._job_turns: dict[str, threading.Lock] = {}
@@ -70,6 +72,19 @@ class AgentPool:
             return session.call(call, environment)
 
     @contextmanager
+    def shell(self, identity: Identity) -> Iterator[Link]:
+        with self._launching:
+            link = self._launch(launch_shell, identity)
+        with self._state:
+            self._shells.add(link)
+        try:
+            yield link
+        finally:
+            with self._state:
+                self._shells.remove(link)
+            link.close()
+
+    @contextmanager
     def changing(self) -> Iterator[None]:
         """Let no new agent carry on a change: a lost one takes the lock and its files along."""
         with self._state:
@@ -95,7 +110,8 @@ class AgentPool:
         with self._state:
             if any(session.holds_lock for session in self._living(identity)):
                 return False
-        with self._session(identity) as session:
+        # A host that is still to get its Python has no agent, neither ours nor another run's.
+        with suppress(NoPython), self._session(identity) as session:
             claim = (self._run.id, self._run.who, LOCK_SECONDS)
             holder = session.call(Call(lock.acquire, claim, is_look=True), {})
             if holder is not None:
@@ -104,7 +120,8 @@ class AgentPool:
                     f"{holder.get('who', 'unknown')}, since {holder.get('since', 'unknown')}"
                 )
             session.holds_lock, self._lost_one = True, False
-        return True
+            return True
+        return False
 
     def job_turn(self, name: str) -> threading.Lock:
         """A job's result is used once, so threads that want the same job take turns."""
@@ -118,6 +135,8 @@ class AgentPool:
             for sessions in self._sessions.values():
                 for session in sessions:
                     session.close()
+            for link in self._shells:
+                link.close()
             self._connection, self._lost_one = None, False
             self._users.clear()
             self._refusals.clear()
@@ -164,17 +183,22 @@ class AgentPool:
                     return None
                 self._state.wait()
 
+    def _launch(
+        self, start: Callable[[Connection, Identity, tuple[str, ...]], T], identity: Identity
+    ) -> T:
+        if identity in self._refusals:
+            raise TaskFailed(self._refusals[identity])
+        try:
+            return start(self._connected(), identity, self._pythons)
+        except WrongPassword as error:  # more attempts could lock the account
+            self._refusals[identity] = str(error)
+            raise
+
     def _start(self, identity: Identity) -> Session:
         with self._launching:
             if session := self._borrow(identity):
                 return session
-            if identity in self._refusals:
-                raise TaskFailed(self._refusals[identity])
-            try:
-                session = launch(self._connected(), identity, self._pythons)
-            except WrongPassword as error:  # more attempts could lock the account
-                self._refusals[identity] = str(error)
-                raise
+            session = self._launch(launch, identity)
             with self._state:
                 if self.closed.is_set():
                     session.close()

@@ -20,6 +20,8 @@ from tfprov.hosts.host import HostView
 class PlacesFile(WritesFile):
     """A module that puts whole files on a host."""
 
+    lists_diffs = True
+
     dest: HostPath
     """Where it goes. A folder keeps the source's name; with a final `/` it is made if need be."""
     mode: SourceMode | None = None

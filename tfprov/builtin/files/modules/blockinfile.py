@@ -14,6 +14,7 @@ class BlockInFile(EditsFile):
     """Keeps a block of lines in a file, between two marker lines."""
 
     prefetchable = True
+    lists_diffs = True
 
     aliases: ClassVar = {**EditsFile.aliases, "content": "block"}
 

@@ -14,6 +14,7 @@ class LineInFile(EditsFile):
     """Keeps one line in a file, or keeps lines out of it."""
 
     prefetchable = True
+    lists_diffs = True
 
     aliases: ClassVar = {**EditsFile.aliases, "regex": "regexp", "value": "line"}
 

@@ -18,5 +18,5 @@ class GroupBy(Module):
         parents = [parent.replace(" ", "-") for parent in self.parents]
         for parent in parents:
             if group not in ("all", parent):
-                context.add_child_group(group, parent)
+                changed |= context.add_child_group(group, parent) and parent != "all"
         return Plan({"changed": changed, "add_group": group, "parent_groups": parents})
