@@ -83,9 +83,8 @@ def show(name: str) -> None:
     """Show a role's variables, with their types and defaults."""
     role = _role_finder().find(name, Path.cwd(), COMMAND_LINE)
     spec = _spec(role)
-    click.echo(
-        f"{click.style(role.name, bold=True)}: {spec.get('short_description', shown(role.path))}"
-    )
+    summary = spec.get("short_description", shown(role.path))
+    click.echo(f"{click.style(role.full_name, bold=True)}: {summary}")
     _paragraphs(spec.get("description"), indent=0)
     options = spec.get("options", {})
     for variable in {**options, **role.defaults}:
@@ -102,7 +101,8 @@ def show(name: str) -> None:
 
 
 def _role_finder() -> RoleFinder:
-    return RoleFinder(Loader(), load_config().role_folders())
+    config = load_config()
+    return RoleFinder(Loader(), config.role_folders(), collections=config.collections)
 
 
 def _spec(role: Role) -> dict[str, Any]:

@@ -40,7 +40,8 @@ class Notifications:
             name = self._name_of(handler, host)
             names = [name, *listed(handler.keywords.get("listen"))]
             for role in handler.inherited.roles[:1]:
-                names += [f"{role.name} : {own}" for own in names if own]
+                prefixes = {role.name, role.full_name}
+                names += [f"{prefix} : {own}" for prefix in prefixes for own in names if own]
             if notification in names and not _yields_to(handler, by_name.get(name or handler)):
                 by_name[name or handler] = handler
         return list(by_name.values())

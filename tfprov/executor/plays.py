@@ -116,7 +116,7 @@ def _run_play(run: Run, play: Play, pool: Executor, chosen: set[HostState] | Non
         run.notice(f"{play.position}: no host is left to match '{pattern}'; the play is skipped")
         return True
     uses = (step.inherited.roles for step in play.roles if isinstance(step, RoleRun))
-    own_roles = [role.name for role, *dependents in uses if not dependents]
+    own_roles = [role.full_name for role, *dependents in uses if not dependents]
     variables.progress |= {
         "ansible_play_hosts_all": [host.name for host in everyone],
         "tfprov_play_id": next(run.play_ids),  # Plays may have one name.

@@ -166,12 +166,13 @@ def role_variables(inherited: Inherited) -> dict[str, Any]:
     role, *parents = inherited.roles
     variables = {
         "role_name": role.name,
-        "ansible_role_name": role.name,
+        "ansible_role_name": role.full_name,
+        "ansible_collection_name": role.collection,
         "role_path": str(role.path),
     }
     if not parents:
         return variables
     return variables | {
-        "ansible_parent_role_names": [parent.name for parent in parents],
+        "ansible_parent_role_names": [parent.full_name for parent in parents],
         "ansible_parent_role_paths": [str(parent.path) for parent in parents],
     }

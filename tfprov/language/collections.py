@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from tfprov.errors import InputError, Position
 from tfprov.language.loader import visible_children
+from tfprov.language.source import expect_text, is_template, listed, position_of
 
 TREE = "ansible_collections"
 """The folder, in each search path, that holds NAMESPACE/NAME."""
@@ -59,13 +61,13 @@ class Collections:
                         found.setdefault(name_of(folder), folder)
         return found
 
-    def role_folders(self, name: str, listed: Iterable[str]) -> Iterator[Path]:
-        """Yield where a role may be: by its full name, or in each of the collections listed."""
+    def role_folders(self, name: str, among: Iterable[str]) -> Iterator[Path]:
+        """Yield where a role may be: by its full name, or in each of some collections."""
         if full := FULL_NAME.fullmatch(name):
-            listed, name = [full[1]], full[2].replace(".", "/")
+            among, name = [full[1]], full[2].replace(".", "/")
         elif "/" in name or name.startswith((".", "~")):
             return
-        for home in filter(None, map(self.locate, listed)):
+        for home in filter(None, map(self.locate, among)):
             yield home / "roles" / name
 
     def playbook(self, name: str) -> Path | None:
@@ -102,3 +104,18 @@ def name_of(collection: Path) -> str:
 def collection_around(path: Path) -> Path | None:
     """Return the folder of the collection that a path lies in."""
     return next((at for at in (path, *path.parents) if at.parent.parent.name == TREE), None)
+
+
+def own_collections(playbook_folder: Path) -> tuple[str, ...]:
+    """A playbook that is part of a collection looks for short names there."""
+    home = collection_around(playbook_folder)
+    return (name_of(home),) if home else ()
+
+
+def collections_in(value: object, position: Position) -> list[str]:
+    """Read the `collections` of a play, block, task or role."""
+    for name in listed(value):
+        if is_template(expect_text(name, "a collection's name", position)):
+            message = "a collection's name cannot be a template"
+            raise InputError(message, position_of(name, position))
+    return listed(value)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from tfprov.errors import InputError, Position, did_you_mean
+from tfprov.language.collections import collections_in
 from tfprov.language.source import (
     SourceText,
     expect_mapping,
-    expect_text,
     is_template,
     listed,
     position_of,
@@ -72,7 +72,7 @@ def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) ->
         when=(*outer.when, *(each for each in listed(entries.get("when")) if each is not None)),
         tags=outer.tags | _tags(entries.get("tags")),
         environment=(*outer.environment, *listed(entries.get("environment"))),
-        collections=(*_collections(entries.get("collections"), position), *outer.collections),
+        collections=(*collections_in(entries.get("collections"), position), *outer.collections),
         module_defaults=_module_defaults(outer, entries.get("module_defaults"), position),
         settings=_stacked(outer.settings, {k: v for k, v in settings.items() if v is not None}),
         variables=merged(outer.variables, variables_of(entries, position)),
@@ -174,13 +174,6 @@ def _module_defaults(outer: Inherited, value: object, position: Position) -> Map
             defaults.pop(expect_text(name, "a module's name", place), None)
             defaults[name] = arguments
     return defaults
-
-
-def _collections(value: object, position: Position) -> list[str]:
-    for name in listed(value):
-        if is_template(expect_text(name, "a collection's name", position)):
-            raise InputError("a collection's name cannot be a template", name.position)
-    return listed(value)
 
 
 def _tags(value: object) -> frozenset[str]:

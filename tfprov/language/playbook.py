@@ -9,7 +9,7 @@ from typing import Any
 from tfprov.errors import InputError, NotFound, Position, did_you_mean
 from tfprov.language import keywords
 from tfprov.language.actions import Action, ActionChecker, Signature
-from tfprov.language.collections import Collections
+from tfprov.language.collections import Collections, own_collections
 from tfprov.language.keywords import inherit
 from tfprov.language.loader import Loader, find_in, shown
 from tfprov.language.play_keywords import order_named, prompts_of, strategy_named
@@ -73,7 +73,7 @@ class PlaybookReader:
         loader, start = self.role_finder.loader, Position(shown(path), 1)
         if path in importers or len(importers) > MAX_NESTING:
             raise InputError("this playbook imports itself", start)
-        inherited = replace(outer, folders=(path.parent,))
+        inherited = replace(outer, folders=(path.parent,), collections=own_collections(path.parent))
         self.role_finder.plugins.add_beside(own_folder(path.parent))  # It may only import others.
         self.role_finder.collections.add_beside(own_folder(path.parent))
         if not (entries := expect_list(loader.document(path), "a playbook", start)):

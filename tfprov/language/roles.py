@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tfprov.errors import InputError, NotFound, Position, did_you_mean
-from tfprov.language.collections import Collections
+from tfprov.language.collections import (
+    FULL_NAME,
+    Collections,
+    collection_around,
+    collections_in,
+    name_of,
+)
 from tfprov.language.loader import Loader, shown, visible_children
 from tfprov.language.plugins import Plugins, own_modules
 from tfprov.language.preflights import Preflights
@@ -43,6 +50,14 @@ class Role:
     allows_duplicates: bool
     argument_specs: dict[str, dict[str, Any]]
     """For each file of tasks, its descriptions and `options`."""
+    collection: str | None = None
+    """The one that it is part of."""
+    collections: tuple[str, ...] = ()
+    """Where its short names are looked for: its own collection, then those of its meta."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.collection}.{self.name}" if self.collection else self.name
 
     @cached_property
     def is_bundled(self) -> bool:
@@ -81,37 +96,60 @@ class RoleFinder:
         self._roles: dict[Path, Role] = {}
 
     def find(
-        self, name: str, playbook_folder: Path, position: Position, beside: Role | None = None
+        self,
+        name: str,
+        playbook_folder: Path,
+        position: Position,
+        beside: Role | None = None,
+        among: Sequence[str] = (),
     ) -> Role:
+        """`among` names the collections that are asked for a short name, before any folder."""
         name = name_from_source(name) if is_location(name) else name
-        if path := self.locate(name, playbook_folder, beside):
+        if path := self.locate(name, playbook_folder, beside, among):
             return self._read(path)
-        folders = self._search_path(playbook_folder, beside)
-        looked = ", ".join(dict.fromkeys(shown(folder) for folder in folders))
-        hint = did_you_mean(name, self.available(playbook_folder)) or f"Looked in: {looked}"
+        full = FULL_NAME.fullmatch(name)
+        if full and not self.collections.locate(full[1]):
+            hint = (
+                f"The collection {full[1]} is not installed."
+                " Name it under `collections:` in requirements.yml, and run `tfprov roles install`."
+            )
+        else:
+            folders = map(shown, self._search_path(playbook_folder, beside))
+            looked = ", ".join(dict.fromkeys([full[1]] if full else [*among, *folders]))
+            hint = did_you_mean(name, self.available(playbook_folder)) or f"Looked in: {looked}"
         raise NotFound(f"there is no role '{name}'", position, hint)
 
-    def locate(self, name: str, playbook_folder: Path, beside: Role | None) -> Path | None:
+    def locate(
+        self, name: str, playbook_folder: Path, beside: Role | None, among: Sequence[str] = ()
+    ) -> Path | None:
         """`tfprov.NAME` is always the bundled role, so that a lab's own NAME can wrap it."""
-        places = [
-            at / os.path.expanduser(name) for at in self._search_path(playbook_folder, beside)
-        ]
-        places.append(BUNDLED / "roles" / name.removeprefix(BUNDLED_PREFIX))
+        self.collections.add_beside(own_folder(playbook_folder))
+        places = chain(
+            self.collections.role_folders(name, among),
+            (at / os.path.expanduser(name) for at in self._search_path(playbook_folder, beside)),
+            [BUNDLED / "roles" / name.removeprefix(BUNDLED_PREFIX)],
+        )
         return next((Path(os.path.abspath(path)) for path in places if is_role(path)), None)
 
     def available(self, playbook_folder: Path) -> dict[str, Path]:
         """Map each role's name to the folder that the name leads to."""
+        self.collections.add_beside(own_folder(playbook_folder))
+        found = self._outside_collections(playbook_folder)
+        for collection, home in self.collections.installed().items():
+            found |= {f"{collection}.{path.name}": path for path in _roles_in(home / "roles")}
+        return found
+
+    def _outside_collections(self, playbook_folder: Path) -> dict[str, Path]:
         found: dict[str, Path] = {}
         for folder in [playbook_folder / "roles", *self.folders, BUNDLED / "roles"]:
-            for path in visible_children(folder) if os.path.isdir(folder) else ():
-                if is_role(path):
-                    found.setdefault(path.name, path)
+            for path in _roles_in(folder):
+                found.setdefault(path.name, path)
         return found
 
     def readable(self, playbook_folder: Path) -> Iterator[Role]:
         """Read the roles at hand apart from the run, on which their mistakes have no bearing."""
         apart = RoleFinder(Loader(self.loader.vault_passwords), self.folders)
-        for path in self.available(playbook_folder).values():
+        for path in self._outside_collections(playbook_folder).values():
             with suppress(InputError):
                 yield apart._read(path)
 
@@ -125,6 +163,8 @@ class RoleFinder:
             meta, position = self._meta(path / "meta/main")
             self.loader.report(unknown_keys(meta, META_KEYS, "key of a role's meta", position))
             specs = (self._meta(path / "meta/argument_specs")[0] or meta).get("argument_specs")
+            home = collection_around(path)
+            own = [name_of(home)] if home and path.is_relative_to(home / "roles") else []
             self._roles[path] = Role(
                 name=path.name,
                 path=path,
@@ -133,6 +173,8 @@ class RoleFinder:
                 dependencies=expect_list(meta.get("dependencies"), "`dependencies`", position),
                 allows_duplicates=meta.get("allow_duplicates") is True,
                 argument_specs=_specs(specs, "`argument_specs`", position),
+                collection=next(iter(own), None),
+                collections=(*own, *collections_in(meta.get("collections"), position)),
             )
             self.plugins.add_beside(path)
             for check in self.checks:
@@ -142,6 +184,10 @@ class RoleFinder:
     def _meta(self, stem: Path) -> tuple[dict[str, Any], Position]:
         path = yaml_file(stem)
         return self.loader.variables(path) if path else {}, Position(shown(path or stem))
+
+
+def _roles_in(folder: Path) -> list[Path]:
+    return list(filter(is_role, visible_children(folder))) if os.path.isdir(folder) else []
 
 
 def _specs(value: object, what: str, outer: Position) -> dict[str, dict[str, Any]]:

@@ -17,6 +17,7 @@ from tfprov.language.actions import (
     read_action,
     unknown_arguments,
 )
+from tfprov.language.collections import own_collections
 from tfprov.language.keywords import inherit, merged
 from tfprov.language.loader import find_in, shown
 from tfprov.language.module_defaults import ModuleDefaults
@@ -306,8 +307,8 @@ class TaskReader:
         self, role: Role, call: RoleCall, inherited: Inherited, position: Position
     ) -> RoleRun:
         self.roles[role] = inherited
-        if role.name not in self.exports.role_names:
-            self.exports.role_names.append(role.name)
+        if role.full_name not in self.exports.role_names:
+            self.exports.role_names.append(role.full_name)
         handlers = self.file(role.file("handlers", call.stem("handlers")), inherited)
         self.exports.handlers += tasks_in(handlers)
         entry = call.stem("tasks")
@@ -328,7 +329,9 @@ class TaskReader:
 
     def _find_role(self, name: str, inherited: Inherited, position: Position) -> Role:
         beside = inherited.roles[0] if inherited.roles else None
-        return self.role_finder.find(name, inherited.folders[-1], position, beside)
+        return self.role_finder.find(
+            name, inherited.folders[-1], position, beside, inherited.collections
+        )
 
     def _find(self, name: object, inherited: Inherited, position: Position) -> Path:
         name = expect_text(name, "the name of a file of tasks", position)
@@ -368,9 +371,12 @@ class TaskReader:
 
 
 def _entering(role: Role, outer: Inherited, defaults: Variables, variables: Variables) -> Inherited:
+    # A role takes no `collections` from its caller, but for the one that the playbook is part of.
+    playbooks = () if role.collection or role.is_bundled else own_collections(outer.folders[-1])
     return replace(
         outer,
         roles=(role, *outer.roles),
+        collections=(*playbooks, *role.collections),
         defaults=merged(outer.defaults, defaults),
         role_variables=merged(outer.role_variables, variables),
     )
