@@ -10,6 +10,7 @@ from tfprov.language.collections import collections_in
 from tfprov.language.source import (
     SourceText,
     expect_mapping,
+    expect_text,
     is_template,
     listed,
     position_of,
