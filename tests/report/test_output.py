@@ -40,7 +40,7 @@ def render(console, *arguments, fast=Console.render):
 Console.render = render
 with LiveScreen() as screen:
     for number in range(60):
-        screen.working("task", ["a", "b"] if number % 2 else [])
+        screen.working("task", ["a"]) if number % 2 else screen.finished("a")
         screen.progress(Progress("a", "busy")) if number % 2 else None
         screen.line((f"line {number}", ""))
 """
@@ -202,7 +202,7 @@ def test_a_pipe_hears_which_hosts_the_others_are_waiting_for(as_json, capsys, mo
         return lines and "well" not in lines[-1]
 
     wait_until(is_told)
-    report(events.TaskEnded())
+    report(events.TaskEnded(1))
     if as_json:
         assert {"event": "overdue", "hosts": ["sick"]}.items() < json.loads(lines[-1]).items()
     else:

@@ -9,17 +9,20 @@ import click
 from tfprov.cli.durations import seconds
 from tfprov.cli.fleet import execute, exit_code, reporting, run_options
 from tfprov.cli.options import FleetFlags, fleet_options, tag_set
+from tfprov.cli.prompts import TerminalPrompts
 from tfprov.executor.checker import PlaybookChecker
 from tfprov.executor.doomed import doomed_templates
 from tfprov.executor.events import Recap
 from tfprov.executor.plays import check_hosts, hosts_of, pattern_of
+from tfprov.executor.questions import with_variables
 from tfprov.executor.review import Review
+from tfprov.executor.starting import starting_at
 from tfprov.executor.state import Options
 from tfprov.language.config import Config
 from tfprov.language.playbook import PlaybookReader, bundled_playbooks, find_playbook
 from tfprov.language.roles import is_bundled
 from tfprov.language.source import templates_in
-from tfprov.language.tasks import Play, is_selected, tasks_in
+from tfprov.language.tasks import Play, Task, is_selected, tasks_in
 from tfprov.role_install.staleness import refuse_if_stale
 
 EXIT_DRIFT = 6
@@ -41,6 +44,8 @@ def _complete(ctx: click.Context, parameter: click.Parameter, start: str) -> lis
 )
 @click.option("-t", "--tags", multiple=True, metavar="TAGS", help="Run only tasks with these tags.")
 @click.option("--skip-tags", multiple=True, metavar="TAGS", help="Leave out tasks with these tags.")
+@click.option("--start-at-task", metavar="NAME", help="Skip to this task. NAME may have * and ?.")
+@click.option("--step", is_flag=True, help="Ask before each task.")
 @click.option("--force-handlers", is_flag=True, help="Run handlers on hosts that failed, too.")
 @click.option(
     "--wait",
@@ -51,8 +56,11 @@ def _complete(ctx: click.Context, parameter: click.Parameter, start: str) -> lis
 @fleet_options
 @click.option("--syntax-check", is_flag=True, help="List all that tfprov would refuse, and stop.")
 @click.option("--list-tasks", is_flag=True, help="List the tasks that would run, and stop.")
+@click.option("--list-tags", is_flag=True, help="List the tags of each play, and stop.")
 @click.option("--list-hosts", is_flag=True, help="List the hosts of each play, and stop.")
-@click.option("-v", "--verbose", count=True, help="Show each result whole.")
+@click.option(
+    "-v", "--verbose", count=True, help="Show each result whole; twice, its arguments too."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event on each line.")
 def command(
     playbooks: tuple[str, ...],
@@ -61,10 +69,13 @@ def command(
     fail_on_change: bool,
     tags: tuple[str, ...],
     skip_tags: tuple[str, ...],
+    start_at_task: str | None,
+    step: bool,
     force_handlers: bool,
     wait: float,
     syntax_check: bool,
     list_tasks: bool,
+    list_tags: bool,
     list_hosts: bool,
     verbose: int,
     as_json: bool,
@@ -77,7 +88,10 @@ def command(
     """
     flags = FleetFlags(**given)
     paths = [find_playbook(name, Path.cwd(), flags.config.collections) for name in playbooks]
-    only_reads = syntax_check or list_tasks or list_hosts
+    lists = list_hosts, list_tasks, list_tags
+    only_reads = syntax_check or any(lists)
+    if step and not (only_reads or TerminalPrompts.if_possible()):
+        raise click.UsageError("--step asks questions, and so needs a terminal.")
     options = run_options(
         flags,
         ask=not only_reads,
@@ -86,13 +100,16 @@ def command(
         tags=tag_set([*tags, flags.config.text("run") or ""]),
         skip_tags=tag_set([*skip_tags, flags.config.text("skip") or ""]),
         force_handlers=force_handlers or flags.config.flag("force_handlers"),
+        step=step,
         verbosity=verbose,
         wait_seconds=wait,
     )
     plays = _read(paths, flags, options, thoroughly=syntax_check)
+    if start_at_task is not None:
+        plays = starting_at(start_at_task, plays, options)
     if only_reads:
-        for play in plays if list_tasks or list_hosts else ():
-            _list(play, flags, options, list_hosts, list_tasks)
+        for play in plays if any(lists) else ():
+            _list(play, flags, options, *lists)
         if syntax_check:
             click.echo(f"No mistakes in {', '.join(playbooks)}.")
         return
@@ -109,7 +126,7 @@ def command(
 def _write_retry_file(config: Config, playbook: Path, recap: Recap) -> None:
     """List the hosts that are left to do, for `--limit @FILE`."""
     lost = (name for name, counts in recap.hosts.items() if counts.failed or counts.unreachable)
-    if left := sorted({*lost, *recap.waiting}):
+    if left := sorted({*lost} - {*recap.cleared} | {*recap.waiting}):
         beside = Path.cwd() if is_bundled(playbook.parent) else playbook.parent
         [folder] = config.paths("retry_files_save_path", "\n") or [beside]
         folder.mkdir(parents=True, exist_ok=True)
@@ -147,16 +164,33 @@ def _review(plays: list[Play], flags: FleetFlags, options: Options, aloud: bool 
     loader.raise_mistakes()
 
 
-def _list(play: Play, flags: FleetFlags, options: Options, hosts: bool, tasks: bool) -> None:
+def _list(
+    play: Play, flags: FleetFlags, options: Options, hosts: bool, tasks: bool, tags: bool
+) -> None:
     click.echo(f"PLAY {play.name or play.hosts}")
     if hosts:
+        defaults = {it.name: it.default for it in play.vars_prompt if it.default is not None}
+        play = with_variables(play, defaults)
         names = hosts_of(play, pattern_of(play, flags.inventory, options), flags.inventory, options)
         click.echo("\n    ".join([f"  hosts ({len(names)}):", *names]))
+    chosen = [
+        task
+        for task in tasks_in(play.steps)
+        if is_selected(task.inherited.tags, options.tags, options.skip_tags)
+    ]
     if tasks:
         click.echo("  tasks:")
-        for task in tasks_in(play.steps):
-            inherited = task.inherited
-            if is_selected(inherited.tags, options.tags, options.skip_tags):
-                role = f"{inherited.roles[0].name} : " if inherited.roles else ""
-                tags = ", ".join(sorted(inherited.tags))
-                click.echo(f"    {role}{task.name or task.action}\tTAGS: [{tags}]")
+        for task in chosen:
+            role = f"{task.inherited.roles[0].name} : " if task.inherited.roles else ""
+            click.echo(f"    {role}{task.name or task.action}\tTAGS: {_tags_of([task])}")
+    if tags:
+        # Without --tags, also those of the tasks that run only when asked for.
+        known = (step for step in play.every_step() if isinstance(step, Task))
+        every = [task for task in known if task not in play.exports.handlers]
+        click.echo(
+            f"  TASK TAGS: {_tags_of(chosen if options.tags or options.skip_tags else every)}"
+        )
+
+
+def _tags_of(tasks: list[Task]) -> str:
+    return f"[{', '.join(sorted({tag for task in tasks for tag in task.inherited.tags}))}]"

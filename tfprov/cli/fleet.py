@@ -123,9 +123,10 @@ def ask_all(flags: FleetFlags, task: dict[str, Any], pattern: str = "all") -> li
 
 
 def exit_code(recap: Recap) -> int:
-    if any(counts.unreachable for counts in recap.hosts.values()):
+    standing = [counts for name, counts in recap.hosts.items() if name not in recap.cleared]
+    if any(counts.unreachable for counts in standing):
         return EXIT_UNREACHABLE
-    if any(counts.failed for counts in recap.hosts.values()):
+    if any(counts.failed for counts in standing):
         return EXIT_FAILED
     return EXIT_WAITING if recap.waiting else 0
 

@@ -17,7 +17,9 @@ from tfprov.language.source import SourceText
 @click.option("-C", "--check", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("-D", "--diff", is_flag=True, help="Show how each file changes.")
 @fleet_options
-@click.option("-v", "--verbose", count=True, help="Show each result whole.")
+@click.option(
+    "-v", "--verbose", count=True, help="Show each result whole; twice, its arguments too."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON event on each line.")
 def command(
     pattern: str,

@@ -25,7 +25,7 @@ from tfprov.templating.scope import Scope
 
 META_STEPS = (
     *("clear_facts", "end_batch", "end_host", "end_play", "end_role", "flush_handlers"),
-    *("noop", "reset_connection"),
+    *("clear_host_errors", "noop", "refresh_inventory", "reset_connection"),
 )
 
 

@@ -11,6 +11,7 @@ from tfprov.executor.state import Run
 from tfprov.executor.variables import PlayVariables
 from tfprov.hosts import deadline
 from tfprov.hosts.host import Host, HostView
+from tfprov.language.inventory import Inventory
 from tfprov.templating.jinja import text_of
 from tfprov.templating.scope import Scope
 
@@ -68,20 +69,23 @@ class TaskContext:
         return self.run.ask(question, echo) if self.run.ask else None
 
     def add_host(self, host: str, groups: Iterable[str], variables: Mapping[str, Any]) -> bool:
-        inventory = self.run.inventory
-        is_new = host not in inventory.hosts
-        member = inventory.add_host(host)
-        before = dict(member.parents), dict(member.variables)
-        for group in groups:
-            inventory.add_host(host, group)
-        member.variables |= variables
-        self.variables.inventory_changed()
-        return is_new or before != (member.parents, member.variables)
+        is_new, groups = host not in self.run.inventory.hosts, list(groups)
+
+        def add(inventory: Inventory) -> bool:
+            if not (is_new or host in inventory.hosts):
+                return False  # A refreshed inventory no longer has it.
+            member = inventory.add_host(host)
+            before = dict(member.parents), dict(member.variables)
+            for group in groups:
+                inventory.add_host(host, group)
+            member.variables |= variables
+            return is_new or before != (member.parents, member.variables)
+
+        return self.variables.edit_inventory(add)
 
     def add_child_group(self, group: str, parent: str) -> bool:
         is_new = parent not in self.run.inventory.groups[group].parents
-        self.run.inventory.add_child(parent, group, Position("group_by"))
-        self.variables.inventory_changed()
+        self.variables.edit_inventory(lambda it: it.add_child(parent, group, Position("group_by")))
         return is_new
 
     def other_host(self, name: str) -> HostView:

@@ -45,6 +45,8 @@ class TaskStarted(Event):
     is_handler: bool
     task_id: int
     """Counts the run's tasks from 1, so that one which runs twice can be told apart."""
+    items: list[str] = field(default_factory=list)
+    """The labels of the looped includes that led here, the outermost first."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,15 @@ class TaskResult(Event):
     """Whether the result's message is the point of the task, as with `debug`."""
     is_routine: bool = False
     """Whether a plain success is no news, as with an include or a preflight check."""
+    arguments: list[dict[str, Any]] = field(default_factory=list)
+    """At -vv, what the module was given: once, or for each of the result's `results`."""
 
 
 @dataclass(frozen=True)
 class TaskEnded(Event):
     """Every host of the task has given its result."""
+
+    task_id: int
 
 
 @dataclass(frozen=True)
@@ -102,6 +108,8 @@ class Recap(Event):
     check: bool
     changed_in_check: list[str] = field(default_factory=list)
     """The hosts that tasks with `check_mode: false` have changed, although this is a check."""
+    cleared: list[str] = field(default_factory=list)
+    """The hosts whose errors stay counted, but were forgiven by `meta: clear_host_errors`."""
 
 
 def now() -> str:

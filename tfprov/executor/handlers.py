@@ -23,10 +23,10 @@ class Notifications:
 
     def due(self) -> dict[Task, set[HostState]]:
         """Notifications are read only now, as a later use of a role replaces its handlers."""
-        for notification, host in dict.fromkeys(self._unread):
+        unread, self._unread = self._unread, []
+        for notification, host in dict.fromkeys(unread):
             for handler in self._meant_by(notification, host):
                 self._due.setdefault(handler, set()).add(host)
-        self._unread = []
         return self._due
 
     def served(self, handler: Task, host: HostState, for_all: bool) -> None:

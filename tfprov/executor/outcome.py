@@ -38,6 +38,8 @@ class Outcome:
     projections: dict[str, Any] = field(default_factory=dict)
     """The values of a `register` that is a mapping."""
     notifies: list[str] = field(default_factory=list)
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """What the module was given."""
     no_log: bool = False
     tolerated: bool = False
     """Whether the play goes on with this host, in spite of a failure."""

@@ -1,15 +1,16 @@
-"""Walks a batch of hosts through a play's tree: blocks, roles, includes and handlers."""
+"""Walks hosts in step through a play's tree: blocks, roles, includes and handlers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from tfprov.errors import InputError, NotFound, TaskFailed
+from tfprov.executor.batch import Batch
 from tfprov.executor.keywords import Keywords
 from tfprov.executor.outcome import Outcome
 from tfprov.executor.state import HostState
 from tfprov.executor.stepping import Outcomes, Stepper
-from tfprov.language.task_reader import TaskReader
 from tfprov.language.tasks import Block, RoleRun, Step, Task, is_selected, tasks_in
 
 Hosts = list[HostState]
@@ -17,43 +18,21 @@ MAX_INCLUDES, MAX_DEPTH = 100, 250
 
 
 class PlayRun:
-    def __init__(
-        self,
-        stepper: Stepper,
-        reader: TaskReader,
-        everyone: Hosts,
-        tolerated_failures: float,
-    ) -> None:
-        self.stepper, self.run, self.play = stepper, stepper.run, stepper.play
-        self.reader, self.batch, self.everyone = reader, stepper.batch, everyone
-        self._tolerated_failures = tolerated_failures
-        self.play_ended = False
-        self.is_fatal = False
-        """Whether a failure has ended the whole run."""
-        self._ended: set[HostState] = set()
+    def __init__(self, batch: Batch, hosts: Hosts) -> None:
+        self.batch, self.hosts, self.run, self.play = batch, hosts, batch.run, batch.play
+        self.stepper = Stepper(batch, hosts)
         self._out_of_role: set[HostState] = set()
         self._roles_done: set[tuple[str, HostState]] = set()
-        self._checked_roles: set[tuple[str | RoleRun, HostState]] = set()
         self._acted: list[set[HostState]] = []
         self._depth = self._includes = 0
-        self._flushing = False
+        self._flushing = self._in_bundled_role = False
         self._problems: set[tuple[HostState, str]] | None = None
 
-    def perform(self, lacking_facts: Hosts, force_handlers: bool) -> None:
-        play = self.play
-        try:
-            self._steps(play.gathering, lacking_facts)
-            self._section(play.pre_tasks, force_handlers)
-            self._preflight([step for step in play.roles if isinstance(step, RoleRun)], self.batch)
-            self._section([*play.roles, *play.tasks], force_handlers)
-            self._section(play.post_tasks, force_handlers)
-        finally:
-            for handler, hosts in self.stepper.notifications.due().items():
-                for host in hosts:
-                    host.handlers_not_run.append(self.stepper.title(handler, host))
+    def gather(self, lacking_facts: set[HostState]) -> None:
+        self._steps(self.play.gathering, [host for host in self.hosts if host in lacking_facts])
 
-    def _section(self, steps: list[Step], force_handlers: bool) -> None:
-        hosts = self._active(self.batch)
+    def section(self, steps: list[Step], force_handlers: bool) -> None:
+        hosts = self._active(self.hosts)
         self._steps(steps, hosts)
         # What a waiting host has done is done, so the next run would not notify again.
         with _despite_failure([host for host in hosts if force_handlers or not host.failing]):
@@ -77,11 +56,11 @@ class PlayRun:
         return self._flushing or is_selected(task.inherited.tags, options.tags, options.skip_tags)
 
     def _active(self, hosts: Hosts) -> Hosts:
-        gone = self._ended | self._out_of_role
         return [
             host
             for host in hosts
-            if not (host.failing or host.waiting or host.unreachable or host in gone)
+            if not (host.failing or host.waiting or host.unreachable)
+            and not (host in self.batch.ended or host in self._out_of_role)
         ]
 
     def _block(self, block: Block, hosts: Hosts) -> None:
@@ -100,18 +79,33 @@ class PlayRun:
     def _role(self, use: RoleRun, hosts: Hosts) -> None:
         if not use.repeats:
             hosts = [host for host in hosts if (use.identity, host) not in self._roles_done]
-        self._preflight([use], hosts)
-        left_before = set(self._out_of_role)
+        self.preflight([use], hosts)
+        # A bundled role's later tasks need what its earlier ones find: --step takes it as one.
+        is_one_step = use.role.is_bundled and any(map(self._is_selected, tasks_in(use.steps)))
+        if is_one_step and not self._is_wanted(lambda _: f"the role {use.role.name}", hosts):
+            return
+        left_before, was_inside = set(self._out_of_role), self._in_bundled_role
         self._acted.append(set())
+        self._in_bundled_role |= is_one_step
         self._steps(use.steps, hosts)
+        self._in_bundled_role = was_inside
         acted = self._acted.pop()
         self._out_of_role = left_before
         self._roles_done |= {(use.identity, host) for host in acted}
 
-    def _preflight(self, uses: list[RoleRun], hosts: Hosts) -> None:
+    def _is_wanted(self, title: Callable[[HostState], str], hosts: Hosts) -> bool:
+        """Preflights are not the user's to skip."""
+        if not self.run.options.step or self._in_bundled_role or self._problems is not None:
+            return True
+        where = f" on {self.hosts[0].name}" * self.stepper.is_alone
+        active = self._active(hosts)
+        return bool(active) and self.run.is_wanted(lambda: title(active[0]) + where)
+
+    def preflight(self, uses: list[RoleRun], hosts: Hosts) -> None:
         """Run the checks of several roles, so that a host tells all its problems at once."""
         hosts, failed = self._active(hosts), set[HostState]()
         pending = {host: host.has_changes_pending for host in hosts}
+        checked = self.batch.checked_roles
         outer = self._problems  # A preflight may import a role.
         self._problems = set() if outer is None else outer
         for use in uses:
@@ -119,9 +113,9 @@ class PlayRun:
             due = [
                 h
                 for h in hosts
-                if use.preflight and (key, h) not in self._checked_roles and self._applies(use, h)
+                if use.preflight and (key, h) not in checked and self._applies(use, h)
             ]
-            self._checked_roles |= {(key, host) for host in due}
+            checked.update([(key, host) for host in due])
             left_before = set(self._out_of_role)
             self._steps(use.preflight, due)
             self._out_of_role = left_before
@@ -141,18 +135,9 @@ class PlayRun:
         return False
 
     def _task(self, task: Task, hosts: Hosts) -> None:
-        alive = [
-            host
-            for host in self.everyone
-            if not (host.counts.failed or host.waiting or host.unreachable or host in self._ended)
-        ]
-        batch = set(self.batch)
-        in_batch = [host.name for host in alive if host in batch]
-        self.stepper.variables.progress |= {
-            "ansible_play_hosts": [host.name for host in alive],
-            "ansible_play_batch": in_batch,
-            "play_hosts": in_batch,
-        }
+        if task.action != "meta" and not self._is_wanted(partial(self.stepper.title, task), hosts):
+            return
+        self.batch.count_survivors()
         outcomes = self.stepper.perform(task, hosts, self._in_preflight)
         included = self._read_includes(task, outcomes) if task.inherited_by_included else []
         reached = [host for host, outcome in outcomes.items() if outcome.status != "skipped"]
@@ -161,8 +146,11 @@ class PlayRun:
         if any(host.failing or host.unreachable for host in hosts):
             self._after_failure(task, hosts[0])
         self._includes += 1
-        for steps, members in included:
+        items = self.stepper.items
+        for part, steps, members in included:
+            self.stepper.items = [*items, part.label] if task.loop and not part.no_log else items
             self._steps(steps, members)
+        self.stepper.items = items
         self._includes -= 1
         if task.action == "meta":
             self._meta(task, self._active(reached))
@@ -181,16 +169,23 @@ class PlayRun:
         return outcome
 
     def _after_failure(self, task: Task, host: HostState) -> None:
-        lost = sum(each.failing or each.unreachable for each in self.batch)
-        too_many = not self.stepper.rescuers and lost / len(self.batch) > self._tolerated_failures
         layers = task.inherited.settings, self.run.options.settings
-        settings = Keywords(self.stepper.scope(task, host), *layers)
-        if too_many or settings.flag("any_errors_fatal"):
-            self.is_fatal |= not self.stepper.rescuers
-            for each in self.batch:
+        is_fatal = Keywords(self.stepper.scope(task, host), *layers).flag("any_errors_fatal")
+        tolerated = self.batch.tolerated_failures
+        if self.stepper.is_alone:
+            if is_fatal or tolerated < 1:
+                keyword = "any_errors_fatal" if is_fatal else "max_fail_percentage"
+                self.batch.warn_of(keyword, "stops no other host")
+            return
+        lost = sum(each.failing or each.unreachable for each in self.hosts)
+        if is_fatal or (not self.stepper.rescuers and lost / len(self.hosts) > tolerated):
+            self.batch.ends_run |= not self.stepper.rescuers
+            for each in self.hosts:
                 each.failing |= not each.waiting
 
-    def _read_includes(self, task: Task, outcomes: Outcomes) -> list[tuple[list[Step], Hosts]]:
+    def _read_includes(
+        self, task: Task, outcomes: Outcomes
+    ) -> list[tuple[Outcome, list[Step], Hosts]]:
         """Read all before running any, so that one that is missing can still stop the others."""
         if self._includes >= MAX_INCLUDES or self._depth >= MAX_DEPTH:
             limits = f"{MAX_INCLUDES} deep, or {MAX_DEPTH} with the blocks and roles between them"
@@ -204,14 +199,14 @@ class PlayRun:
                     groups.setdefault(key, (part, []))[1].append(host)
         in_order = (groups[key] for key in sorted(groups, key=lambda key: key[0]))
         return [
-            (self._included(task, part, active), active)
+            (part, self._included(task, part, active), active)
             for part, members in in_order
             if (active := self._active(members))
         ]
 
     def _included(self, task: Task, part: Outcome, hosts: Hosts) -> list[Step]:
         try:
-            steps = self.reader.included(task, part.result["include_args"], part.item_variables)
+            return self.batch.included(task, part.result["include_args"], part.item_variables)
         except NotFound as missing:
             failure = Outcome(
                 {"failed": True, "msg": f"{missing.message}. {missing.hint}".strip(". ")},
@@ -221,20 +216,26 @@ class PlayRun:
                 host.counts.ok -= 1
             self.stepper.perform(replace(task, loop=None, keywords={}), hosts, lambda *_: failure)
             return []
-        self.run.loader.raise_mistakes()
-        return steps
 
     def _meta(self, task: Task, hosts: Hosts) -> None:
         match task.arguments["step"]:
             case "flush_handlers":
                 self._flush(hosts)
             case "end_host":
-                self._ended.update(hosts)
+                self.batch.ended.update(hosts)
             case "end_role":
                 self._out_of_role.update(hosts)
             case "end_batch" | "end_play" as step if hosts:
-                self._ended.update(self.batch)
-                self.play_ended = step == "end_play"
+                self.batch.ended.update(self.batch.hosts)
+                self.batch.ends_play |= step == "end_play"
+            case "clear_host_errors" if hosts:
+                everyone = self.batch.everyone
+                self.batch.cleared.update([h for h in everyone if h.has_failed or h.unreachable])
+            case "refresh_inventory" if hosts:
+                listed = set(self.run.inventory.hosts)
+                self.batch.variables.refresh_inventory()
+                gone = listed - self.run.inventory.hosts.keys()
+                self.batch.ended.update([h for h in self.batch.hosts if h.name in gone])
             case "clear_facts":
                 for host in hosts:
                     host.clear_facts()

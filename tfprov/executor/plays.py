@@ -3,33 +3,32 @@
 import itertools
 import random
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 from tfprov.errors import InputError, NotFound, Position, TaskFailed, did_you_mean
+from tfprov.executor.batch import Batch
 from tfprov.executor.checker import PlaybookChecker, render_without_host
 from tfprov.executor.events import Counts, PlayStarted, Recap
 from tfprov.executor.keywords import Keywords
-from tfprov.executor.play_run import PlayRun
+from tfprov.executor.questions import refuse_unanswerable, with_answers
 from tfprov.executor.retrying import tries
 from tfprov.executor.state import GATHERED, HostState, Options, Run
-from tfprov.executor.stepping import Stepper
+from tfprov.executor.strategies import run_batch
 from tfprov.executor.variables import PlayVariables
 from tfprov.language.inventory import Inventory
 from tfprov.language.patterns import match, select_hosts, split_pattern
 from tfprov.language.source import listed, position_of, templates_in
 from tfprov.language.task_reader import TaskReader
-from tfprov.language.tasks import Play, RoleRun
-
-UNLIMITED = 100_000
+from tfprov.language.tasks import Play, RoleRun, Task
 
 
 def run_plays(run: Run, plays: list[Play]) -> Recap:
     run.pass_on_warnings()
-    pool = ThreadPoolExecutor(run.options.forks or UNLIMITED)
+    refuse_unanswerable(run, plays)
     try:
         for chosen in tries(run):
-            if not all(_run_play(run, play, pool, chosen) for play in plays):
+            if not all(_run_play(run, with_answers(run, play), chosen) for play in plays):
                 break
     except KeyboardInterrupt:
         run.stopping.set()
@@ -37,7 +36,7 @@ def run_plays(run: Run, plays: list[Play]) -> Recap:
         raise
     finally:
         run.stopping.set()
-        pool.shutdown(wait=False, cancel_futures=True)
+        run.pool.shutdown(wait=False, cancel_futures=True)
     return _recap(run)
 
 
@@ -48,12 +47,25 @@ def check_hosts(plays: list[Play], inventory: Inventory, options: Options) -> No
         # A pattern that is a template may name hosts which an earlier play adds.
         hosts = [] if templates_in(play.hosts) else hosts_of(play, play.hosts, inventory, options)
         matched |= bool(hosts or templates_in(play.hosts))
+        if options.needs_patterns and _may_change_inventory(play):
+            # A later pattern is judged when its play is reached.
+            options = replace(options, needs_patterns=False)
         for host in hosts:
             with inventory.loader.carrying_on():
                 inventory.variables(host, play.own_folder)
     inventory.loader.raise_mistakes()
     if not matched:
         raise _no_hosts(plays[0], inventory, options)
+
+
+def _may_change_inventory(play: Play) -> bool:
+    return any(
+        task.action in ("add_host", "group_by")
+        or (task.action == "meta" and task.arguments["step"] == "refresh_inventory")
+        or (task.inherited_by_included and task not in play.foreseen)
+        for task in play.every_step()
+        if isinstance(task, Task)
+    )
 
 
 def pattern_of(play: Play, inventory: Inventory, options: Options, **more: Any) -> Any:
@@ -68,17 +80,10 @@ def hosts_of(play: Play, pattern: Any, inventory: Inventory, options: Options) -
     if options.limit is not None:
         allowed = set(_select(inventory, options.limit, Position("--limit"), options))
         hosts = [host for host in hosts if host in allowed]
-    match play.keywords.get("order", "inventory"):
-        case "inventory":
-            return hosts
-        case "reverse_inventory":
-            return hosts[::-1]
-        case "sorted" | "reverse_sorted" as order:
-            return sorted(hosts, reverse=order != "sorted")
-        case "shuffle":
-            return random.sample(hosts, len(hosts))
-        case order:
-            raise InputError(f"unknown order '{order}'", position_of(order, play.position))
+    if play.order == "shuffle":
+        return random.sample(hosts, len(hosts))
+    hosts = sorted(hosts) if play.order.endswith("sorted") else hosts
+    return hosts[::-1] if play.order.startswith("reverse") else hosts
 
 
 def _select(inventory: Inventory, pattern: str, position: Position, options: Options) -> list[str]:
@@ -105,7 +110,7 @@ def _no_hosts(play: Play, inventory: Inventory, options: Options) -> NotFound:
     )
 
 
-def _run_play(run: Run, play: Play, pool: Executor, chosen: set[HostState] | None) -> bool:
+def _run_play(run: Run, play: Play, chosen: set[HostState] | None) -> bool:
     """Return whether the run goes on. Hosts that are not `chosen` still count as the play's."""
     variables = PlayVariables(run, play)
     pattern = pattern_of(play, run.inventory, run.options, hostvars=variables)
@@ -138,23 +143,29 @@ def _run_play(run: Run, play: Play, pool: Executor, chosen: set[HostState] | Non
         tolerated = settings.number("max_fail_percentage", default=100) / 100
     except TaskFailed as error:
         raise InputError(str(error), play.position) from None
-    for batch in batches:
-        if not (hosts := [host for host in _left(batch) if chosen is None or host in chosen]):
+    cleared: set[HostState] = set()
+    for members in batches:
+        if not (hosts := [host for host in _left(members) if chosen is None or host in chosen]):
             continue
         run.emit(PlayStarted(name, [host.name for host in hosts]))
-        walk = PlayRun(Stepper(run, play, hosts, variables, pool), reader, everyone, tolerated)
-        walk.perform(_lacking_facts(hosts, run.options) if gather_facts else [], force_handlers)
+        batch = Batch(run, play, variables, reader, hosts, everyone, tolerated, cleared=cleared)
+        run_batch(
+            batch, _lacking_facts(hosts, run.options) if gather_facts else set(), force_handlers
+        )
         # As in Ansible, losing a whole batch at once ends the run.
-        if walk.is_fatal or (hosts == batch and not _left(batch)):
+        if batch.ends_run or (hosts == members and not _left(members)):
             return False
-        if walk.play_ended:
+        if batch.ends_play:
             break
+    for host in (host for host in everyone if host in cleared):
+        host.clear_errors()
+        run.notice(f"{play.position}: {host.name} did not finish this play; its errors are cleared")
     return True
 
 
-def _lacking_facts(hosts: list[HostState], options: Options) -> list[HostState]:
+def _lacking_facts(hosts: list[HostState], options: Options) -> set[HostState]:
     is_smart = options.gathering == "smart"
-    return [host for host in hosts if not (is_smart and host.gathered.get(GATHERED))]
+    return {host for host in hosts if not (is_smart and host.gathered.get(GATHERED))}
 
 
 def _left(hosts: list[HostState]) -> list[HostState]:
@@ -195,6 +206,7 @@ def _recap(run: Run) -> Recap:
         handlers_not_run={name: list(dict.fromkeys(due)) for name, due in owed.items() if due},
         check=run.options.check,
         changed_in_check=[host.name for host in hosts if host.was_changed and run.options.check],
+        cleared=[host.name for host in _left(hosts) if host.was_cleared],
     )
     run.emit(recap)
     return recap

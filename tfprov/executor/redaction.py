@@ -45,7 +45,7 @@ OWN_FIELDS = ("state", "diagnosis", *LOOP_FIELDS)
 """The fields of a result that hold tfprov's own words, which programs compare."""
 SPOKEN_FIELDS: dict[type, tuple[str, ...]] = {
     PlayStarted: ("name",),
-    TaskStarted: ("name",),
+    TaskStarted: ("name", "items"),
     Progress: ("text",),
     TaskResult: ("task", "labels", "diffs"),
     Notice: ("message",),
@@ -71,6 +71,7 @@ class Redactor:
             fields["result"] = mask.result(
                 event.result, LOOP_FIELDS if event.shows_message else OWN_FIELDS
             )
+            fields["arguments"] = [mask.value(each) for each in event.arguments]
         return replace(event, **fields)
 
     def text(self, text: str) -> str:

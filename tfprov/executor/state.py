@@ -5,6 +5,8 @@ import os
 import re
 import threading
 from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -22,6 +24,7 @@ CONNECTION_VARIABLE = re.compile(
 )
 GATHERED = "_ansible_facts_gathered"
 """The mark, among a host's facts, that a play has gathered them."""
+UNLIMITED = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Options:
     forks: int | None = None
     verbosity: int = 0
     force_handlers: bool = False
+    step: bool = False
+    """Whether the user is asked before each task."""
     extra_variables: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Such as `become` or `remote_user`, for where no keyword or variable says otherwise."""
@@ -63,9 +68,12 @@ class HostState:
     counts: Counts = field(default_factory=Counts)
     failing: bool = False
     """It runs nothing but `rescue` and `always`, of which the first clears this."""
+    has_failed: bool = False
+    """Whether it has met a failure for which there is no `rescue`."""
     waiting: bool = False
     """It runs nothing but `always` until the next play."""
     unreachable: bool = False
+    was_cleared: bool = False
     has_changes_pending: bool = False
     was_changed: bool = False
     """Whether a change was really made, which under --check takes `check_mode: false`."""
@@ -103,6 +111,10 @@ class HostState:
         self.clear_facts()
         self.define("facts", gathered)
 
+    def clear_errors(self) -> None:
+        self.failing = self.has_failed = self.unreachable = False
+        self.was_cleared = True
+
     def clear_facts(self) -> None:
         self.gathered, self.facts = {}, {"ansible_facts": {}}
 
@@ -123,7 +135,10 @@ class Run:
         self.play_ids, self.task_ids = itertools.count(1), itertools.count(1)
         self.inventory, self.catalog, self.fleet, self.options = inventory, catalog, fleet, options
         self.loader = catalog.role_finder.loader
+        self.inventory_edits: list[Callable[[Inventory], object]] = []
+        self.pool = ThreadPoolExecutor(options.forks or UNLIMITED)
         self.ask = ask
+        self._asks_first, self._asking = options.step, threading.Lock()
         self.stopping = threading.Event()
         self.hosts: dict[str, HostState] = {}
         self._listener = listener
@@ -141,6 +156,20 @@ class Run:
                 host.define("facts", cache.read(name))
             self.hosts.setdefault(name, host)
         return self.hosts[name]
+
+    def is_wanted(self, describe: Callable[[], str]) -> bool:
+        """Under --step, ask the user whether to run something."""
+        with self._asking:
+            while self._asks_first and self.ask and not self.stopping.is_set():
+                question = f"Run {self._redactor.text(describe())}? [yes/No/continue]"
+                match self.ask(question, True).strip().lower():
+                    case "y" | "yes":
+                        break
+                    case "" | "n" | "no":
+                        return False
+                    case "c" | "continue":
+                        self._asks_first = False
+        return True
 
     def save_facts(self, host: HostState) -> None:
         try:
@@ -162,8 +191,9 @@ class Run:
             self.emit(Notice(message))
 
     def pass_on_warnings(self) -> None:
-        while self.loader.warnings:
-            self.notice(str(self.loader.warnings.pop(0)))
+        with suppress(IndexError):  # Several threads may be at it.
+            while True:
+                self.notice(str(self.loader.warnings.pop(0)))
 
     def shared(self, key: Hashable, create: Callable[[], Any]) -> Any:
         if key not in self._shared:

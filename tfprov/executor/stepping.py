@@ -1,36 +1,41 @@
-"""Moves a batch of hosts through one task together, and books what came of it."""
+"""Moves hosts through one task together, and books what came of it."""
 
+import re
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from tfprov.errors import InputError, NotFound, TaskFailed
+from tfprov.executor.batch import Batch
 from tfprov.executor.events import TaskEnded, TaskResult, TaskStarted
 from tfprov.executor.handlers import Notifications
 from tfprov.executor.keywords import Keywords
 from tfprov.executor.outcome import Outcome
-from tfprov.executor.state import GATHERED, HostState, Run
+from tfprov.executor.redaction import HIDDEN
+from tfprov.executor.state import GATHERED, HostState
 from tfprov.executor.task_run import TaskRun
-from tfprov.executor.variables import PlayVariables
 from tfprov.language.actions import STRUCTURAL
 from tfprov.language.source import is_template
-from tfprov.language.tasks import Play, Task
+from tfprov.language.tasks import Task
 from tfprov.templating.scope import Scope
 
 Outcomes = dict[HostState, Outcome]
+SECRET_ARGUMENT = re.compile(r"pass(w|phrase|$)|secret|token", re.IGNORECASE)
 
 
 class Stepper:
-    def __init__(
-        self, run: Run, play: Play, batch: list[HostState], variables: PlayVariables, pool: Executor
-    ) -> None:
-        self.run, self.play, self.batch = run, play, batch
-        self.variables, self._pool = variables, pool
-        self.notifications = Notifications(play.exports.handlers, self.name)
+    def __init__(self, batch: Batch, hosts: list[HostState]) -> None:
+        """`hosts` move in step: they are the whole batch, or else one host of it."""
+        self.batch, self.hosts = batch, hosts
+        self.run, self.play, self.variables = batch.run, batch.play, batch.variables
+        self.notifications = Notifications(self.play.exports.handlers, self.name)
         self.rescuers = 0
         """How many of the blocks around the current task have a `rescue`."""
+        self.items: list[str] = []
+        """The labels of the looped includes around the current task."""
+        self.is_alone = len(hosts) < len(batch.hosts)
 
     def perform(
         self,
@@ -41,11 +46,14 @@ class Stepper:
         """Run a task everywhere, and wait for the last host. `review` may overrule an outcome."""
         module, title = task.module, self.title(task, hosts[0])
         concurrency = module.concurrency if module else "together"
-        if task.action == "meta" and task.arguments["step"] in ("end_play", "end_batch"):
-            concurrency = "once"
         once = concurrency == "once" or self.setting(
             task, hosts[0], lambda each: each.flag("run_once")
         )
+        if once and self.is_alone:
+            keyword = task.action if concurrency == "once" else "run_once"
+            self.batch.warn_of(keyword, "runs for every host", task)
+        if task.action == "meta" and task.arguments["step"] in ("end_play", "end_batch"):
+            once = True
         at_a_time = (
             1
             if concurrency == "one by one"
@@ -55,7 +63,8 @@ class Stepper:
 
         is_handler = task in self.play.exports.handlers
         names = [host.name for host in actors]
-        started = TaskStarted(title, task.position, names, is_handler, next(self.run.task_ids))
+        task_id, items = next(self.run.task_ids), [] if is_handler else list(self.items)
+        started = TaskStarted(title, task.position, names, is_handler, task_id, items)
 
         def act(host: HostState) -> Outcome:
             since = time.monotonic()
@@ -66,18 +75,23 @@ class Stepper:
             return outcome
 
         self.run.emit(started)
-        outcomes = dict(zip(actors, self._each(act, actors, int(at_a_time or 0)), strict=True))
+        outcomes = dict(zip(actors, self._each(task, act, actors, at_a_time), strict=True))
         self.run.loader.recent.clear()
-        self.run.emit(TaskEnded())
+        self.run.emit(TaskEnded(task_id))
         self.run.pass_on_warnings()
         for host, outcome in outcomes.items():
-            self._define(task, host, outcome, self.batch if once else [host])
+            self._define(task, host, outcome, self.hosts if once else [host])
             stops_all = outcome.status == "failed" and not self.rescuers
-            sharers = [each for each in self.batch if not each.waiting] if stops_all else hosts
+            sharers = [each for each in self.hosts if not each.waiting] if stops_all else hosts
             self._record(task, host, outcome, sharers if once else [host])
             if is_handler and outcome.status != "unreachable":
                 self.notifications.served(task, host, for_all=bool(once))
         return outcomes
+
+    def note_handlers_not_run(self) -> None:
+        for handler, hosts in self.notifications.due().copy().items():
+            for host in hosts.copy():
+                host.handlers_not_run.append(self.title(handler, host))
 
     def title(self, task: Task, host: HostState) -> str:
         name = self.name(task, host) or task.action
@@ -102,15 +116,18 @@ class Stepper:
             raise InputError(str(error), task.position) from None
 
     def _each(
-        self, act: Callable[[HostState], Outcome], hosts: list[HostState], at_a_time: int
+        self, task: Task, act: Callable[[HostState], Outcome], hosts: list[HostState], most: Any
     ) -> list[Outcome]:
-        if not at_a_time:
-            return list(self._pool.map(act, hosts))
-        narrow = ThreadPoolExecutor(min(at_a_time, self.run.options.forks or at_a_time))
-        try:
-            return list(narrow.map(act, hosts))
-        finally:
-            narrow.shutdown(wait=False, cancel_futures=True)
+        """`most` hosts act at a time, counting those that come to the task by themselves."""
+        if not (most := int(most or 0)):
+            return list(self.run.pool.map(act, hosts))
+        seats = self.run.shared((Stepper, task, most), lambda: threading.Semaphore(most))
+        futures = []
+        for host in hosts:
+            seats.acquire()
+            futures.append(self.run.pool.submit(act, host))
+            futures[-1].add_done_callback(lambda _: seats.release())
+        return [future.result() for future in futures]
 
     def _announce(
         self, task: Task, started: TaskStarted, host: HostState, outcome: Outcome, seconds: float
@@ -131,6 +148,7 @@ class Stepper:
                 outcome.diffs,
                 shows_message=bool(module and module.shows_message),
                 is_routine=task.action in STRUCTURAL or task.inherited.is_preflight,
+                arguments=_arguments(task, outcome) if self.run.options.verbosity > 1 else [],
             )
         )
 
@@ -198,6 +216,7 @@ class Stepper:
         elif status == "failed":
             counts.rescued += bool(self.rescuers)
             counts.failed += not self.rescuers
+            host.has_failed |= not self.rescuers
         elif task.action == "meta" or (
             (task.inherited.is_preflight or status == "waiting") and not outcome.changed
         ):
@@ -211,6 +230,20 @@ class Stepper:
             counts.ok += 1
             counts.changed += outcome.changed
             counts.ignored += status == "ignored"
+
+
+def _arguments(task: Task, outcome: Outcome) -> list[dict[str, Any]]:
+    """A secret is hidden by its name too, since it may be too short to be recognised."""
+    if not task.module or any(part.no_log for part in (outcome, *outcome.parts)):
+        return []
+    secret = task.module.secret
+    return [
+        {
+            name: HIDDEN if name in secret or SECRET_ARGUMENT.search(str(name)) else value
+            for name, value in part.arguments.items()
+        }
+        for part in outcome.parts
+    ]
 
 
 def _is_change(outcome: Outcome) -> bool:

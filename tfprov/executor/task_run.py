@@ -150,6 +150,7 @@ class TaskRun:
         self.run.loader.secrets.update([str(arguments.get(name) or "") for name in module.secret])
         host = self._prefetcher.route(self._connect(scope, delegate))
         outcome = self._with_retries(module, arguments, host, scope)
+        outcome.arguments = arguments
         if (
             isinstance(facts := outcome.result.get("ansible_facts"), dict)
             and not outcome.result["failed"]

@@ -1,19 +1,22 @@
 """Which variables a task sees on a host, and which of them win."""
 
 import sys
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tfprov.executor.redaction import PASSWORDS
 from tfprov.executor.state import HostState, Options, Run
-from tfprov.language.inventory import LOCAL_NAMES
+from tfprov.language.inventory import LOCAL_NAMES, Inventory
 from tfprov.language.playbook import in_vars_file
 from tfprov.language.source import listed
 from tfprov.language.tasks import Inherited, Play, Variables
 from tfprov.templating.markers import UndefinedVariable
 from tfprov.templating.scope import Fallbacks, Scope
 
+T = TypeVar("T")
 ANSIBLE_VERSION = {"full": "2.21.0", "string": "2.21.0", "major": 2, "minor": 21, "revision": 0}
 """The release of ansible-core whose behaviour tfprov follows; roles test for it."""
 ALIASES = {
@@ -29,14 +32,32 @@ class PlayVariables(Mapping[str, Scope]):
     def __init__(self, run: Run, play: Play) -> None:
         self._run, self._play = run, play
         self._inventory: dict[str, tuple[Variables, Variables]] = {}
+        self._using_inventory = threading.Lock()
         self._common = run_variables(run.options, play.folder) | {"hostvars": self}
         self.progress: dict[str, Any] = {}
         """Such as `ansible_play_hosts`, which the play keeps up to date."""
-        self.inventory_changed()
+        self._common["groups"] = run.inventory.members()
 
-    def inventory_changed(self) -> None:
-        self._inventory.clear()
-        self._common["groups"] = self._run.inventory.members()
+    def edit_inventory(self, edit: Callable[[Inventory], T]) -> T:
+        with self._changing_inventory():
+            answer = edit(self._run.inventory)
+            self._run.inventory_edits.append(edit)
+        return answer
+
+    def refresh_inventory(self) -> None:
+        """Read its sources again. What tasks have added stays."""
+        with self._changing_inventory():
+            fresh = self._run.inventory.read_again()
+            for edit in self._run.inventory_edits:
+                edit(fresh)
+            self._run.inventory = fresh
+
+    @contextmanager
+    def _changing_inventory(self) -> Iterator[None]:
+        with self._using_inventory:
+            yield
+            self._inventory.clear()
+            self._common["groups"] = self._run.inventory.members()
 
     def for_task(
         self, inherited: Inherited, host: HostState, unsaved: Variables | None = None
@@ -88,13 +109,15 @@ class PlayVariables(Mapping[str, Scope]):
         return Scope(layers, self._run.loader, [self._play.folder])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._run.inventory.hosts)
+        return iter(list(self._run.inventory.hosts))
 
     def __len__(self) -> int:
         return len(self._run.inventory.hosts)
 
     def _of_inventory(self, name: str) -> tuple[Variables, Variables]:
-        if name not in self._inventory:
+        if known := self._inventory.get(name):
+            return known
+        with self._using_inventory:
             inventory = self._run.inventory
             is_address = name.replace(".", "").isdigit()
             names = {
@@ -106,7 +129,7 @@ class PlayVariables(Mapping[str, Scope]):
             passwords = (variables[key] for key in PASSWORDS & variables.keys())
             self._run.loader.secrets.update([each for each in passwords if isinstance(each, str)])
             self._inventory[name] = names, variables
-        return self._inventory[name]
+        return names, variables
 
     def _last_resorts(self, inherited: Inherited) -> Variables:
         settings = {**self._run.options.settings, **inherited.settings}

@@ -1,7 +1,7 @@
 """Hosts, the groups they belong to, and the variables that come with both."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,8 @@ class Inventory:
         self.groups = {"all": Group(), "ungrouped": Group()}
         self.folders: list[Path] = []
         """Where the inventory's own `group_vars` and `host_vars` may be."""
+        self.read_again: Callable[[], Inventory] = lambda: Inventory(loader)
+        """Gives what its sources say now."""
         self._listings = 0
         self._members: dict[str, list[str]] = {}
         self._depths: dict[str, int] = {}

@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,8 +55,13 @@ class Selection:
             )
 
 
-def load_inventory(sources: Iterable[str], loader: Loader, selection: Selection) -> Inventory:
+def load_inventory(sources: list[str], loader: Loader, selection: Selection) -> Inventory:
+    def read_again() -> Inventory:
+        loader.forget_documents()
+        return load_inventory(sources, loader, selection)
+
     inventory = Inventory(loader)
+    inventory.read_again = read_again
     for source in sources:
         path = Path(os.path.abspath(os.path.expanduser(source)))
         if os.path.exists(path):

@@ -57,13 +57,17 @@ class Loader:
             return self.read(path) if vault.is_vault(file.read(32)) else None
 
     def document(self, path: Path) -> Any:
-        if path not in self._documents:
+        documents = self._documents
+        if path not in documents:
             data = read_file(path)
             encrypted = vault.is_vault(data)
             plain = self._decrypt(data, path) if encrypted else data
             parse = self._parse_secretly if encrypted else self.parse
-            self._documents[path] = parse(plain, shown(path))
-        return self._documents[path]
+            documents[path] = parse(plain, shown(path))
+        return documents[path]
+
+    def forget_documents(self) -> None:
+        self._documents = {}
 
     def parse(self, data: bytes | str, name: str) -> Any:
         encrypted: list[vault.Encrypted] = []

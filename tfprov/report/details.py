@@ -39,14 +39,16 @@ class Details:
         if event.labels:
             yield from self._items(event)
         else:
+            yield from _arguments(*event.arguments[:1])
             yield from self._one(event.result, event)
         for diff in event.diffs:
             yield from _diff(diff)
 
     def _items(self, event: TaskResult) -> Iterator[Styled]:
         quiet_changes = 0
-        for label, result in zip(event.labels, event.result["results"], strict=True):
-            lines = list(self._one(result, event))
+        items = zip(event.labels, event.result["results"], strict=True)
+        for index, (label, result) in enumerate(items):
+            lines = [*_arguments(*event.arguments[index : index + 1]), *self._one(result, event)]
             if not (event.shows_message or self.verbose or result["failed"] or "waiting" in result):
                 quiet_changes += result["changed"]
                 if quiet_changes > MOST_ITEMS:
@@ -92,6 +94,11 @@ class Details:
                 if not any(cause["line"] in text for text, _ in [(str(reason), ""), *output]):
                     yield from _tail(cause["line"], most)
                 yield from _lines(f"cause: {cause['summary']}\nfix: {cause['fix']}", "cyan")
+
+
+def _arguments(given: dict[str, Any] | None = None) -> Iterator[Styled]:
+    if given:
+        yield from _lines(f"arguments: {_text(given)}", "dim")
 
 
 def _spoken(result: Result) -> Iterator[Styled]:

@@ -1,9 +1,45 @@
-"""Writes many hosts' names the way an inventory would: gpu[01:20]."""
+"""Makes one of many: equal results, and hosts' names as an inventory writes them, gpu[01:20]."""
 
 import re
+from typing import NamedTuple
+
+from tfprov.errors import Position
 
 NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 SHORTEST_RANGE = 3
+
+
+class Entry(NamedTuple):
+    title: str
+    position: Position
+    status: str
+    lines: tuple[tuple[str, str], ...]
+
+
+class Folding:
+    """Gathers the hosts of equal entries, and keeps each host's own entries in their order."""
+
+    def __init__(self) -> None:
+        self._folded: list[tuple[Entry, dict[str, None]]] = []
+
+    def add(self, entry: Entry, host: str) -> None:
+        """Look back as far as the host's last entry. A new one goes after its task's others."""
+        place = 0
+        for index in reversed(range(len(self._folded))):
+            other, hosts = self._folded[index]
+            if host in hosts:
+                place = place or index + 1
+                break
+            if other == entry:
+                hosts[host] = None
+                return
+            if (other.title, other.position) == (entry.title, entry.position):
+                place = place or index + 1
+        self._folded.insert(place, (entry, {host: None}))
+
+    def take(self) -> list[tuple[Entry, list[str]]]:
+        folded, self._folded = self._folded, []
+        return [(entry, list(hosts)) for entry, hosts in folded]
 
 
 def fold_names(names: list[str]) -> str:

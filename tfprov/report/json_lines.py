@@ -7,7 +7,7 @@ from typing import Any
 from tfprov.api.module import Diff
 from tfprov.executor import events
 from tfprov.report.details import Explain
-from tfprov.report.overdue import Overdue
+from tfprov.report.overdue import Overdue, Running
 
 NAMES = {
     events.PlayStarted: "play",
@@ -24,12 +24,9 @@ class JsonReport:
     def __init__(self, explain: Explain) -> None:
         self._explain = explain
         self._overdue = Overdue(self._print_overdue)
-        self._task: dict[str, Any] = {}
 
     def __call__(self, event: events.Event) -> None:
         with self._overdue.hearing(event):
-            if isinstance(event, events.TaskStarted):
-                self._task = {"run": event.run, "task_id": event.task_id}
             if name := NAMES.get(type(event)):
                 _print(self._fields(name, event))
 
@@ -41,9 +38,11 @@ class JsonReport:
             fields["causes"] = self._explain(event.result)
         return fields
 
-    def _print_overdue(self, task: str, hosts: list[str], seconds: int) -> None:
-        about = {"task": task, "hosts": hosts, "seconds": seconds}
-        _print({"event": "overdue", "time": events.now(), **self._task, **about})
+    def _print_overdue(self, late: list[Running]) -> None:
+        for each in late:
+            stamp = {"time": events.now(), "run": each.task.run, "task_id": each.task.task_id}
+            about = {"task": each.task.name, "hosts": list(each.hosts), "seconds": each.due_after}
+            _print({"event": "overdue", **stamp, **about})
 
 
 def _print(fields: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Self
 
 from rich.console import Console, Group, RenderableType
@@ -17,16 +18,24 @@ from tfprov.executor.events import Progress
 from tfprov.report.folding import fold_names
 from tfprov.report.terminal import Styled, printable
 
-MOST_PROGRESS_ROWS = 10
+MOST_TASK_ROWS = MOST_PROGRESS_ROWS = 10
 FRAME_SECONDS = 1 / 8
+
+
+@dataclass
+class _Task:
+    title: str
+    started: float = field(default_factory=time.monotonic)
+    spinner: Spinner = field(default_factory=lambda: Spinner("dots"))
+    hosts: int = 0
+    busy: dict[str, Progress | None] = field(default_factory=dict)
 
 
 class LiveScreen:
     def __init__(self) -> None:
         self._console = Console(highlight=False)
-        self._spinner = Spinner("dots")
-        self._task, self._hosts, self._started = "", 0, 0.0
-        self._busy: dict[str, Progress | None] = {}
+        self._by_title: dict[str, _Task] = {}
+        self._by_host: dict[str, _Task] = {}
         self._drawing = threading.Lock()
         self._closed = threading.Event()
 
@@ -45,14 +54,20 @@ class LiveScreen:
             self._console.print(text, soft_wrap=True)
 
     def working(self, task: str, hosts: list[str]) -> None:
-        self._task, self._hosts, self._started = task, len(hosts), time.monotonic()
-        self._busy = dict.fromkeys(hosts)
+        row = self._by_title.setdefault(task, _Task(task))
+        row.hosts += len(hosts)
+        row.busy |= dict.fromkeys(hosts)
+        self._by_host |= dict.fromkeys(hosts, row)
 
     def progress(self, progress: Progress) -> None:
-        self._busy[progress.host] = progress
+        if row := self._by_host.get(progress.host):
+            row.busy[progress.host] = progress
 
     def finished(self, host: str) -> None:
-        self._busy.pop(host, None)
+        if row := self._by_host.pop(host, None):
+            del row.busy[host]
+            if not row.busy:
+                del self._by_title[row.title]
 
     def overdue(self, task: str, hosts: list[str], seconds: int) -> None:
         """The display names them all along."""
@@ -90,20 +105,25 @@ class LiveScreen:
                     self._live.refresh()
 
     def _now(self) -> RenderableType:
-        if not (busy := self._busy.copy()):
+        if not (tasks := list(self._by_title.values())[:MOST_TASK_ROWS]):
             return Text()
-        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
-        state = f"  {minutes}:{seconds:02}, {self._hosts - len(busy)} of {self._hosts} done"
-        waiting = f"  [{_one_line(fold_names(list(busy)))}]"
-        title = Text.assemble(_one_line(self._task), (state + waiting, "dim"))
-        title.no_wrap, title.overflow = True, "ellipsis"
-        self._spinner.text = title
-        rows = Table.grid(padding=(0, 2))
-        for progress in list(filter(None, busy.values()))[:MOST_PROGRESS_ROWS]:
-            bar = ProgressBar(progress.total, progress.done, width=24) if progress.total else ""
-            said = Text(_one_line(progress.text), no_wrap=True, overflow="ellipsis")
-            rows.add_row(Text(f"  {_one_line(progress.host)}"), bar, said)
-        return Group(self._spinner, rows)
+        return Group(*(_drawn(task, MOST_PROGRESS_ROWS // len(tasks)) for task in tasks))
+
+
+def _drawn(task: _Task, most_rows: int) -> RenderableType:
+    busy = task.busy.copy()
+    minutes, seconds = divmod(int(time.monotonic() - task.started), 60)
+    state = f"  {minutes}:{seconds:02}, {task.hosts - len(busy)} of {task.hosts} done"
+    waiting = f"  [{_one_line(fold_names(list(busy)))}]"
+    title = Text.assemble(_one_line(task.title), (state + waiting, "dim"))
+    title.no_wrap, title.overflow = True, "ellipsis"
+    task.spinner.text = title
+    rows = Table.grid(padding=(0, 2))
+    for progress in list(filter(None, busy.values()))[:most_rows]:
+        bar = ProgressBar(progress.total, progress.done, width=24) if progress.total else ""
+        said = Text(_one_line(progress.text), no_wrap=True, overflow="ellipsis")
+        rows.add_row(Text(f"  {_one_line(progress.host)}"), bar, said)
+    return Group(task.spinner, rows)
 
 
 def _one_line(text: str) -> str:

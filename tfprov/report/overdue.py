@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from tfprov.executor import events
 
@@ -11,12 +12,20 @@ FIRST_SECONDS = 20
 LONGEST_GAP_SECONDS = 600
 
 
+@dataclass
+class Running:
+    task: events.TaskStarted
+    hosts: dict[str, None]
+    """Those that have no result yet."""
+    started: float
+    due_after: int
+
+
 class Overdue:
-    def __init__(self, tell: Callable[[str, list[str], int], None]) -> None:
-        """`tell` gets the task, the hosts that have no result yet, and the seconds so far."""
+    def __init__(self, tell: Callable[[list[Running]], None]) -> None:
+        """`tell` is called every second, with the tasks that have just become overdue, if any."""
         self._tell = tell
-        self._task, self._started, self._due_after = "", 0.0, 0
-        self._hosts: dict[str, None] = {}
+        self._running: dict[int, Running] = {}
         self._speaking, self._over = threading.Lock(), threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -26,20 +35,22 @@ class Overdue:
         with self._speaking:
             match event:
                 case events.TaskStarted():
-                    self._task, self._hosts = event.name, dict.fromkeys(event.hosts)
-                    self._started, self._due_after = time.monotonic(), FIRST_SECONDS
+                    hosts, now = dict.fromkeys(event.hosts), time.monotonic()
+                    self._running[event.task_id] = Running(event, hosts, now, FIRST_SECONDS)
                 case events.TaskResult():
-                    self._hosts.pop(event.host, None)
+                    self._running[event.task_id].hosts.pop(event.host, None)
                 case events.TaskEnded():
-                    self._hosts = {}
+                    del self._running[event.task_id]
                 case events.Recap():
-                    self._hosts = {}
+                    self._running = {}
                     self._over.set()
             yield
 
     def _watch(self) -> None:
         while not self._over.wait(FIRST_SECONDS / 20):
             with self._speaking:
-                if self._hosts and time.monotonic() - self._started >= self._due_after:
-                    self._tell(self._task, list(self._hosts), self._due_after)
-                    self._due_after += min(self._due_after, LONGEST_GAP_SECONDS)
+                now, running = time.monotonic(), self._running.values()
+                late = [it for it in running if it.hosts and now - it.started >= it.due_after]
+                self._tell(late)
+                for each in late:
+                    each.due_after += min(each.due_after, LONGEST_GAP_SECONDS)

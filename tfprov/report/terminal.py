@@ -21,7 +21,7 @@ class Screen(Protocol):
     def line(self, *pieces: Styled) -> None: ...
 
     def working(self, task: str, hosts: list[str]) -> None:
-        """A task has started on these hosts; with no hosts, it has ended."""
+        """A task has started on these hosts. Others may be at other tasks."""
 
     def progress(self, progress: Progress) -> None: ...
 
@@ -41,7 +41,7 @@ def printable(text: str) -> str:
 
 class Pipe:
     def __init__(self) -> None:
-        self._task = ""
+        self._tasks: dict[str, str] = {}
         self._next_line_at: dict[str, float] = {}
 
     def line(self, *pieces: Styled) -> None:
@@ -49,8 +49,8 @@ class Pipe:
         sys.stdout.flush()
 
     def working(self, task: str, hosts: list[str]) -> None:
-        self._task = task
-        self._next_line_at = dict.fromkeys(
+        self._tasks |= dict.fromkeys(hosts, task)
+        self._next_line_at |= dict.fromkeys(
             hosts, time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES / 6
         )
 
@@ -59,7 +59,8 @@ class Pipe:
             self._next_line_at[progress.host] = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
             share = f" ({progress.done / progress.total:.0%})" if progress.total else ""
             said = " ".join(progress.text.split())
-            self.line((f"working  {self._task}  [{progress.host}] {said}{share}", ""))
+            task = self._tasks.get(progress.host, "")
+            self.line((f"working  {task}  [{progress.host}] {said}{share}", ""))
 
     def finished(self, host: str) -> None:
         """A pipe hears of a host's result once the task has ended."""

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from tfprov.executor import events
 from tfprov.report.details import Details
-from tfprov.report.folding import fold_names
-from tfprov.report.overdue import Overdue
-from tfprov.report.terminal import Screen, Styled
+from tfprov.report.folding import Entry, Folding, fold_names
+from tfprov.report.overdue import Overdue, Running
+from tfprov.report.terminal import Screen
 
 STYLES = {
     "ok": "green",
@@ -22,14 +22,16 @@ STYLES = {
 }
 INDENT = " " * 9
 WIDTH = 80
+LONGEST_ITEM = 60
 
 
 class TextReport:
     def __init__(self, screen: Screen, details: Details) -> None:
         self._screen, self._details = screen, details
-        self._task: events.TaskStarted | None = None
-        self._results: dict[str, events.TaskResult] = {}
-        self._overdue = Overdue(screen.overdue)
+        self._running: dict[int, tuple[events.TaskStarted, dict[str, events.TaskResult]]] = {}
+        self._unshown = Folding()
+        self._rank: dict[str, int] = {}
+        self._overdue = Overdue(self._each_second)
 
     def __call__(self, event: events.Event) -> None:
         with self._overdue.hearing(event):
@@ -37,44 +39,62 @@ class TextReport:
 
     def _show(self, event: events.Event) -> None:
         match event:
-            case events.PlayStarted(name, hosts) if not self._details.shows_answers:
-                self._screen.line((f"\nPLAY {name}", "bold"), (f"  [{fold_names(hosts)}]", "dim"))
-            case events.TaskStarted(name, _, hosts):
-                self._task = event
-                self._screen.working(name, hosts)
+            case events.PlayStarted(name, hosts):
+                self._rank = {host: index for index, host in enumerate(hosts)}
+                if not self._details.shows_answers:
+                    names = f"  [{fold_names(hosts)}]"
+                    self._screen.line((f"\nPLAY {name}", "bold"), (names, "dim"))
+            case events.TaskStarted():
+                self._running[event.task_id] = event, {}
+                self._screen.working(_title(event), event.hosts)
             case events.Progress():
                 self._screen.progress(event)
             case events.TaskResult(host):
-                self._results[host] = event
+                self._running[event.task_id][1][host] = event
                 self._screen.finished(host)
-            case events.TaskEnded():
-                self._show_task()
+            case events.TaskEnded(task_id):
+                self._end_task(task_id)
             case events.Notice(message):
                 self._screen.line((f"warning: {message}", "magenta"))
             case events.Retrying(waiting, seconds):
                 self._show_waiting(f"WAITING: the next try is in {seconds} s", waiting)
             case events.Recap():
-                self._show_task()
+                for task_id in list(self._running):
+                    self._end_task(task_id)
                 if not self._details.shows_answers:
                     self._show_recap(event)
 
-    def _show_task(self) -> None:
-        task, results, self._task, self._results = self._task, self._results, None, {}
-        self._screen.working("", [])
-        if not task:
-            return
-        folded: dict[tuple[str, tuple[Styled, ...]], list[str]] = {}
-        for result in (results[host] for host in task.hosts if host in results):
-            lines = tuple(self._details.of(result))
-            is_routine = result.status == "skipped" or result.is_routine
-            if lines or not is_routine or self._details.verbose:
-                folded.setdefault((result.status, lines), []).append(result.host)
-        title = f"{task.name} (handler)" if task.is_handler else task.name
-        for (status, lines), hosts in folded.items():
-            names = f"  [{fold_names(hosts)}]"
-            self._screen.line((f"{status:8} ", STYLES[status]), (title, ""), (names, "dim"))
-            for text, style in lines:
+    def _end_task(self, task_id: int) -> None:
+        """While other hosts are at work, results wait up to a second for equal ones."""
+        task, results = self._running.pop(task_id)
+        title = _title(task)
+        for host in task.hosts:
+            self._screen.finished(host)
+            if result := results.get(host):
+                lines = tuple(self._details.of(result))
+                is_routine = result.status == "skipped" or result.is_routine
+                if lines or not is_routine or self._details.verbose:
+                    self._unshown.add(Entry(title, task.position, result.status, lines), host)
+        if not self._running:
+            self._show_results()
+
+    def _show_results(self) -> None:
+        for entry, hosts in self._unshown.take():
+            status, names = entry.status, (f"  [{self._names(hosts)}]", "dim")
+            self._screen.line((f"{status:8} ", STYLES[status]), (entry.title, ""), names)
+            for text, style in entry.lines:
                 self._screen.line((INDENT + text, style))
+
+    def _each_second(self, late: list[Running]) -> None:
+        self._show_results()
+        alike: dict[tuple[str, int], list[str]] = {}
+        for each in late:
+            alike.setdefault((_title(each.task), each.due_after), []).extend(each.hosts)
+        for (title, seconds), hosts in alike.items():
+            self._screen.overdue(title, hosts, seconds)
+
+    def _names(self, hosts: list[str]) -> str:
+        return fold_names(sorted(hosts, key=lambda host: self._rank.get(host, 0)))
 
     def _show_recap(self, recap: events.Recap) -> None:
         note = " (a check: nothing was changed)" * recap.check
@@ -106,6 +126,12 @@ class TextReport:
             self._screen.line((f"\n{heading}", "bold yellow"))
         for note in dict.fromkeys(notes.values()):
             yield f"[{fold_names([host for host in notes if notes[host] == note])}]", note
+
+
+def _title(task: events.TaskStarted) -> str:
+    labels = (" ".join(label.split()) for label in task.items)
+    items = (it if len(it) <= LONGEST_ITEM else f"{it[:LONGEST_ITEM]}..." for it in labels)
+    return task.name + "".join(f" (item={item})" for item in items) + " (handler)" * task.is_handler
 
 
 def _listed(text: str) -> Iterator[str]:

@@ -69,7 +69,8 @@ class Scope(Mapping[str, Any]):
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        names = dict.fromkeys(name for layer in reversed(self._layers) for name in layer)
+        # Each layer is copied, since another host may be ahead of this one and adding to it.
+        names = dict.fromkeys(name for layer in reversed(self._layers) for name in [*layer])
         return (name for name in names if name != "hostvars")
 
     def __len__(self) -> int:

@@ -177,7 +177,16 @@ class BuildAssignments:
                 self.outcomes |= assign(hosts, store.intact([host.inputs for host in hosts]))
 
 
+def require_hosts_in_step(context: Context) -> None:
+    if not context.variable("tfprov_hosts_in_step", True):
+        raise TaskFailed(
+            "tf_source chooses builders among all its hosts, and so needs them in step."
+            " Give its play `strategy: linear`."
+        )
+
+
 def assignments_of(context: Context) -> BuildAssignments:
+    require_hosts_in_step(context)
     return context.shared(BuildAssignments, BuildAssignments)
 
 

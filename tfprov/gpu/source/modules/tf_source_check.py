@@ -3,7 +3,13 @@ from contextlib import suppress
 from tfprov.api.module import Context, Plan
 from tfprov.errors import MissingPrerequisite
 from tfprov.gpu.source import origins
-from tfprov.gpu.source.builders import BuildUser, WithOptions, WithReleases, options_of
+from tfprov.gpu.source.builders import (
+    BuildUser,
+    WithOptions,
+    WithReleases,
+    options_of,
+    require_hosts_in_step,
+)
 from tfprov.gpu.source.modules.tf_source_survey import compiler_of, release_of
 from tfprov.gpu.source.remote import builder
 from tfprov.gpu.source.rules.builder import Survey
@@ -19,6 +25,7 @@ class TfSourceCheck(WithOptions, WithReleases):
     """
 
     def plan(self, host: HostView, context: Context) -> Plan:
+        require_hosts_in_step(context)
         options, stack = options_of(self.options), self.stack
         origins.patch_digests(context, options)
         if options.archive:
