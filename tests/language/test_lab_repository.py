@@ -66,9 +66,11 @@ def test_ansible_cfg_gives_inventory_roles_user_key_and_become(project, lab):
 
 
 def test_a_setting_that_would_change_the_meaning_of_playbooks_is_refused(project):
-    project.write({"ansible.cfg": "[defaults]\nhash_behaviour = merge\n"})
+    project.write({"ansible.cfg": "[defaults]\nhash_behaviour = append\n"})
     project.play()
-    assert "ansible.cfg:2: only `hash_behaviour = replace`" in project.apply(expect=4).stderr
+    assert (
+        "ansible.cfg:2: only `hash_behaviour = replace or merge`" in project.apply(expect=4).stderr
+    )
 
 
 def test_the_starter_passes_a_check_at_once_and_overwrites_nothing(project):

@@ -25,7 +25,7 @@ def said(project, template, *args, **keywords):
         ("defaults", "fact_caching = redis"),
         ("defaults", "gathering = sometimes"),
         ("defaults", "forks = many"),
-        ("defaults", "playbook_vars_root = all"),
+        ("defaults", "playbook_vars_root = middle"),
         ("defaults", "force_valid_group_names = always"),
         ("defaults", "jinja2_extensions = jinja2.ext.i18n"),
         ("defaults", "precedence = groups_inventory, all_inventory"),

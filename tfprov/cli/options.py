@@ -14,6 +14,7 @@ from tfprov.cli import SECRETS, passwords
 from tfprov.cli.passwords import together, vault_options
 from tfprov.errors import InputError, Position
 from tfprov.language.ansible_settings import PLUGIN_FOLDERS
+from tfprov.language.combining import BEHAVIOURS
 from tfprov.language.config import Config, load_config
 from tfprov.language.inventory import Inventory
 from tfprov.language.inventory_sources import Selection, load_inventory
@@ -120,7 +121,8 @@ class FleetFlags:
             self.vault_ids, self.vault_password_files, self.ask_vault_pass
         )
         sources = dict.fromkeys([*given, *passwords.configured_vault_ids(self.config)])
-        loader = Loader([source.password() for source in sources])
+        combine = BEHAVIOURS[self.config.text("hash_behaviour") or "replace"]
+        loader = Loader([source.password() for source in sources], combine)
         click.get_current_context().meta[SECRETS] = loader.secrets
         return loader
 
@@ -153,7 +155,7 @@ class FleetFlags:
         return self.limit
 
     def extra_variables(self) -> dict[str, Any]:
-        return dict(pair for given in self.extra_vars for pair in self._extra(given).items())
+        return self.loader.combine(*map(self._extra, self.extra_vars))
 
     def settings(self, ask: bool = True) -> dict[str, Any]:
         """What holds for a task when neither a keyword nor a variable says otherwise."""
@@ -177,6 +179,7 @@ class FleetFlags:
             "executable": config.text("executable"),
             "no_log": config.flag("no_log"),
             "task_timeout": config.number("task_timeout"),
+            "playbook_vars_root": config.text("playbook_vars_root"),
             "poll": config.number("poll_interval"),
             "any_errors_fatal": config.flag("any_errors_fatal"),
             "ansible_managed": config.managed(),

@@ -22,6 +22,7 @@ from tfprov.executor.variables import PlayVariables
 from tfprov.hosts import deadline
 from tfprov.hosts.host import Host, HostView
 from tfprov.language.actions import STRUCTURAL
+from tfprov.language.combining import merging
 from tfprov.language.source import listed
 from tfprov.language.tasks import Loop, Task
 from tfprov.templating.lookups.files import ACTION_FOLDER
@@ -156,6 +157,8 @@ class TaskRun:
             and not outcome.result["failed"]
         ):
             owner = delegate if settings.flag("delegate_facts") else None
+            if module.variable_scope == "included":
+                facts = self._over_earlier(facts, arguments, scope)
             outcome.definitions += (
                 Definition(layer, facts, owner) for layer in module.variable_scopes(arguments)
             )
@@ -167,6 +170,16 @@ class TaskRun:
         elif outcome.changed or task.loop:  # Once any item has changed, every item notifies.
             outcome.notifies = _notifications(settings)
         return outcome
+
+    def _over_earlier(
+        self, variables: dict[str, Any], arguments: dict[str, Any], scope: Scope
+    ) -> dict[str, Any]:
+        """Merge included variables into those that they override, if `hash_behaviour` says so."""
+        if arguments.get("hash_behaviour") == "merge":
+            variables = merging(scope.given(variables.keys()), variables)
+        earlier = self.host.included | self._own.variables
+        overridden = {name: earlier[name] for name in variables.keys() & earlier.keys()}
+        return self.run.loader.combine(overridden, variables)
 
     def _arguments(self, module: type[Module], scope: Scope) -> dict[str, Any]:
         return by_field(module, rendered_arguments(self.task, scope, module.raw))

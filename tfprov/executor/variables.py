@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 from tfprov.executor.redaction import PASSWORDS
 from tfprov.executor.state import HostState, Options, Run
+from tfprov.language.combining import MergedLayers, merging
 from tfprov.language.inventory import LOCAL_NAMES, Inventory
 from tfprov.language.playbook import in_vars_file
 from tfprov.language.source import listed
@@ -31,7 +33,9 @@ class PlayVariables(Mapping[str, Scope]):
 
     def __init__(self, run: Run, play: Play) -> None:
         self._run, self._play = run, play
-        self._inventory: dict[str, tuple[Variables, Variables]] = {}
+        self._merges = run.loader.combine is merging
+        self._own_folder = play.own_folder
+        self._inventory: dict[tuple[str | Path, ...], tuple[Variables, Variables]] = {}
         self._using_inventory = threading.Lock()
         self._common = run_variables(run.options, play.folder) | {"hostvars": self}
         self.progress: dict[str, Any] = {}
@@ -60,18 +64,17 @@ class PlayVariables(Mapping[str, Scope]):
             self._common["groups"] = self._run.inventory.members()
 
     def for_task(
-        self, inherited: Inherited, host: HostState, unsaved: Variables | None = None
+        self, inherited: Inherited, host: HostState, unsaved: dict[str, Any] | None = None
     ) -> Scope:
         """`unsaved` holds what earlier items of the task's own loop have set."""
         play, options = self._play, self._run.options
-        names, from_inventory = self._of_inventory(host.name)
+        names, from_inventory = self._of_inventory(host.name, *self._roots(inherited))
         above = (
             *(names, self._common, self.progress, role_variables(inherited)),
             options.extra_variables,
             inherited.item,
             inherited.parameters,
-            {} if unsaved is None else unsaved,
-            host.set,
+            *self._set_so_far(host, {} if unsaved is None else unsaved),
             host.included,
             inherited.variables,
             inherited.role_variables,
@@ -86,10 +89,10 @@ class PlayVariables(Mapping[str, Scope]):
             fallbacks := Fallbacks(self._last_resorts(inherited)),
         )
         from_files: dict[str, Any] = {}
-        scope = Scope((*above, from_files, *below), self._run.loader, inherited.search_path)
+        scope = self._scope((*above, from_files, *below), inherited.search_path)
         fallbacks |= _other_spellings(scope, host.name)
         for choices in play.variable_files:
-            from_files |= self._variable_file(choices, scope)
+            from_files |= inherited.combine(from_files, self._variable_file(choices, scope))
             fallbacks |= _other_spellings(scope, host.name)
         return scope
 
@@ -103,10 +106,10 @@ class PlayVariables(Mapping[str, Scope]):
     def __getitem__(self, name: str) -> Scope:
         if name not in self._run.inventory.hosts and name not in LOCAL_NAMES:
             raise KeyError(name)
-        host, (names, from_inventory) = self._run.host(name), self._of_inventory(name)
-        extra = self._run.options.extra_variables
+        names, from_inventory = self._of_inventory(name, self._own_folder)
+        host, extra = self._run.host(name), self._run.options.extra_variables
         layers = (names, self._common, extra, host.set, host.included, host.facts, from_inventory)
-        return Scope(layers, self._run.loader, [self._play.folder])
+        return self._scope(layers, [self._play.folder])
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._run.inventory.hosts))
@@ -114,8 +117,24 @@ class PlayVariables(Mapping[str, Scope]):
     def __len__(self) -> int:
         return len(self._run.inventory.hosts)
 
-    def _of_inventory(self, name: str) -> tuple[Variables, Variables]:
-        if known := self._inventory.get(name):
+    def _scope(self, layers: tuple[Variables, ...], search_path: list[Path]) -> Scope:
+        scope = Scope(layers, self._run.loader, search_path)
+        return scope.overlaid(MergedLayers(layers)) if self._merges else scope
+
+    def _set_so_far(self, host: HostState, unsaved: dict[str, Any]) -> list[Variables]:
+        """A result or fact that is set again is replaced, even where mappings merge."""
+        return [ChainMap(unsaved, host.set)] if self._merges else [unsaved, host.set]
+
+    def _roots(self, inherited: Inherited) -> list[Path]:
+        """Return the folders, other than the inventory's, whose `group_vars` a task sees."""
+        root = self._run.options.settings.get("playbook_vars_root", "top")
+        if root == "top" or inherited.is_bundled:
+            return [self._own_folder]
+        folders = [*(role.path for role in inherited.roles), inherited.folders[0]]
+        return folders if root == "all" else folders[:1]
+
+    def _of_inventory(self, name: str, *roots: Path) -> tuple[Variables, Variables]:
+        if known := self._inventory.get((name, *roots)):
             return known
         with self._using_inventory:
             inventory = self._run.inventory
@@ -125,10 +144,10 @@ class PlayVariables(Mapping[str, Scope]):
                 "inventory_hostname_short": name if is_address else name.split(".")[0],
                 "group_names": inventory.group_names(name),
             }
-            variables = inventory.variables(name, self._play.own_folder)
+            variables = inventory.variables(name, *roots)
             passwords = (variables[key] for key in PASSWORDS & variables.keys())
             self._run.loader.secrets.update([each for each in passwords if isinstance(each, str)])
-            self._inventory[name] = names, variables
+            self._inventory[name, *roots] = names, variables
         return names, variables
 
     def _last_resorts(self, inherited: Inherited) -> Variables:

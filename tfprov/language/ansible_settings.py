@@ -193,7 +193,9 @@ SETTINGS = {
         f"fact_caching_{name}": Setting(f"fact_caching_{name}", f"CACHE_PLUGIN_{name.upper()}")
         for name in ("connection", "prefix", "timeout")
     },
-    "hash_behaviour": Setting("hash_behaviour", "HASH_BEHAVIOUR", only="replace"),
+    "hash_behaviour": Setting(
+        "hash_behaviour", "HASH_BEHAVIOUR", only="replace or merge", pattern="(?-i:replace|merge)"
+    ),
     "strategy": Setting(
         "strategy",
         "STRATEGY",
@@ -233,7 +235,12 @@ SETTINGS = {
     ),
     "vars_plugins_enabled": Setting("vars_plugins_enabled", "VARS_ENABLED", only="host_group_vars"),
     "vars_stage": Setting("vars_host_group_vars.stage", "VARS_PLUGIN_STAGE", only="all"),
-    "playbook_vars_root": Setting("playbook_vars_root", "PLAYBOOK_VARS_ROOT", only="top"),
+    "playbook_vars_root": Setting(
+        "playbook_vars_root",
+        "PLAYBOOK_VARS_ROOT",
+        only="top, bottom or all",
+        pattern="(?-i:top|bottom|all)",
+    ),
     "playbook_dir": Setting("playbook_dir", "PLAYBOOK_DIR", only=""),
     "plugin_filters_cfg": Setting("plugin_filters_cfg", only=""),
     "ssh_agent": Setting("connection.ssh_agent", "SSH_AGENT", only="none"),

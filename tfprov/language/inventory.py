@@ -92,9 +92,9 @@ class Inventory:
         named = self._ancestors(self.hosts[host].parents) - {"all", "ungrouped"}
         return sorted(named) or ["ungrouped"]
 
-    def variables(self, name: str, playbook_folder: Path | None = None) -> dict[str, Any]:
+    def variables(self, name: str, *playbook_folders: Path) -> dict[str, Any]:
         """Merge what the inventory, `group_vars` and `host_vars` say of a host."""
-        folders = [*self.folders, playbook_folder] if playbook_folder else self.folders
+        folders = [*self.folders, *playbook_folders]
         groups = sorted(self.group_names(name), key=self._rank)
         layers = [self.groups[group].variables for group in ["all", *groups]]
         for names in (["all"], groups):
@@ -105,7 +105,10 @@ class Inventory:
             python = sys.executable
             layers.append({"ansible_connection": "local", "ansible_python_interpreter": python})
         layers += [self._load(at, "host_vars", name) for at in folders]
-        return {key: value for layer in layers for key, value in layer.items()}
+        return self.loader.combine(*layers)
+
+    def define(self, member: Member, variables: dict[str, Any]) -> None:
+        member.variables = self.loader.combine(member.variables, variables)
 
     def layers(self) -> list[dict[str, Any]]:
         """Return each set of variables that has been read, unmerged."""

@@ -122,7 +122,7 @@ def _add_hosts(
     if address and (address[1] or ":" not in re.sub(r"\[[^\[\]]*\]", "", address[2])):
         name, variables = address[1] or address[2], {"ansible_port": int(address[3]), **variables}
     for host in expand_ranges(name, position):
-        inventory.add_host(host, group, position).variables |= variables
+        inventory.define(inventory.add_host(host, group, position), variables)
 
 
 def _read_yaml_group(inventory: Inventory, key: object, body: object, outer: Position) -> None:
@@ -134,7 +134,7 @@ def _read_yaml_group(inventory: Inventory, key: object, body: object, outer: Pos
         {value: None} if isinstance(value, str) and key != "vars" else value
         for key, value in ((key, group.get(key)) for key in known)
     )
-    inventory.add_group(name).variables |= expect_mapping(variables, "`vars`", position)
+    inventory.define(inventory.add_group(name), expect_mapping(variables, "`vars`", position))
     for host, own in expect_mapping(hosts, "`hosts`", position).items():
         place = position_of(host, position)
         own = expect_mapping(own, f"the variables of '{host}'", place)
@@ -165,9 +165,8 @@ def _read_ini(inventory: Inventory, text: str, file: str) -> None:
             continue
         with inventory.loader.carrying_on():
             if kind == "vars":
-                inventory.groups[group].variables |= _group_variable(
-                    line, position, inventory.loader
-                )
+                variable = _group_variable(line, position, inventory.loader)
+                inventory.define(inventory.groups[group], variable)
             elif kind == "children":
                 child = line.split("#")[0].strip()
                 mentioned.setdefault(child, position)
@@ -260,7 +259,9 @@ def _read_script(inventory: Inventory, path: Path) -> None:
     hosts: dict[str, None] = {}
     for name, body in groups.items():
         group = expect_mapping({"hosts": body} if isinstance(body, list) else body, name, position)
-        inventory.add_group(name).variables |= expect_mapping(group.get("vars"), "vars", position)
+        inventory.define(
+            inventory.add_group(name), expect_mapping(group.get("vars"), "vars", position)
+        )
         for host in map(str, expect_list(group.get("hosts"), "`hosts`", position)):
             inventory.add_host(host, name, position)
             hosts[host] = None
@@ -271,7 +272,9 @@ def _read_script(inventory: Inventory, path: Path) -> None:
             own: object = _ask_script(inventory.loader, path, "--host", host)
         else:
             own = expect_mapping(known, "`hostvars`", position).get(host)
-        inventory.hosts[host].variables |= expect_mapping(own, f"hostvars of {host}", position)
+        inventory.define(
+            inventory.hosts[host], expect_mapping(own, f"hostvars of {host}", position)
+        )
 
 
 def _ask_script(loader: Loader, path: Path, *args: str) -> dict[str, Any]:

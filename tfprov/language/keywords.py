@@ -45,16 +45,8 @@ LOOP_CONTROL = frozenset(
     {"break_when", "extended", "extended_allitems", "index_var", "label", "loop_var", "pause"}
 )
 PLAY = (INHERITED - {"delegate_facts", "delegate_to", "notify", "when"}) | {
-    *(
-        "hosts",
-        "gather_facts",
-        "gather_subset",
-        "gather_timeout",
-        "fact_path",
-        "vars_files",
-        "strategy",
-    ),
-    *("pre_tasks", "roles", "tasks", "post_tasks", "handlers"),
+    *("hosts", "gather_facts", "gather_subset", "gather_timeout", "fact_path", "vars_files"),
+    *("pre_tasks", "roles", "tasks", "post_tasks", "handlers", "strategy"),
     *("serial", "order", "max_fail_percentage", "force_handlers", "vars_prompt"),
 }
 ONLY_VALUE = {"become_method": "sudo", "debugger": "never"}
@@ -76,7 +68,7 @@ def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) ->
         collections=(*collections_in(entries.get("collections"), position), *outer.collections),
         module_defaults=_module_defaults(outer, entries.get("module_defaults"), position),
         settings=_stacked(outer.settings, {k: v for k, v in settings.items() if v is not None}),
-        variables=merged(outer.variables, variables_of(entries, position)),
+        variables={**outer.variables, **variables_of(entries, position)},
     )
 
 
@@ -137,10 +129,6 @@ def check_variable_name(name: object, position: Position) -> None:
     if not (isinstance(name, str) and name.isidentifier()):
         hint = "Use letters, digits and underscores, and start with a letter."
         raise InputError(f"'{name}' cannot name a variable", position_of(name, position), hint)
-
-
-def merged(outer: Mapping[str, Any], inner: Mapping[str, Any]) -> Mapping[str, Any]:
-    return {**outer, **inner} if inner else outer
 
 
 def layers_of(settings: Mapping[str, Any]) -> list[Mapping[str, Any]]:

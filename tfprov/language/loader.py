@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from tfprov.errors import InputError, InputErrors, NotFound, Position
 from tfprov.language import vault
+from tfprov.language.combining import Combine, replacing
 from tfprov.language.documents import parse_yaml
 from tfprov.language.source import expect_mapping, is_template
 from tfprov.values import as_text
@@ -22,7 +23,8 @@ MARKUP = re.compile(r"\{[{%#][^{}]*[}%#]\}|\w+://")
 
 
 class Loader:
-    def __init__(self, vault_passwords: Sequence[bytes] = ()) -> None:
+    def __init__(self, vault_passwords: Sequence[bytes] = (), combine: Combine = replacing) -> None:
+        self.combine = combine
         self.vault_passwords = vault_passwords
         self.secrets = {password.decode(errors="replace") for password in vault_passwords}
         self.warnings: list[InputError] = []
@@ -89,7 +91,7 @@ class Loader:
                 merged: dict[str, Any] = {}
                 for child in visible_children(path):
                     if child.suffix in YAML_SUFFIXES and child.exists():
-                        merged |= self.variables_named(child)
+                        merged = self.combine(merged, self.variables_named(child))
                 return merged
         return {}
 

@@ -63,8 +63,10 @@ class PlaybookReader:
     """Of the plays that name none."""
 
     def read(self, *paths: Path) -> list[Play]:
+        top = Inherited(folders=(), combine=self.role_finder.loader.combine)
+
         def plays() -> list[Play]:
-            return [play for path in paths for play in self._plays(path, Inherited(folders=()), ())]
+            return [play for path in paths for play in self._plays(path, top, ())]
 
         first = plays()
         return plays() if self.role_finder.preflights.were_mistaken else first
@@ -103,7 +105,7 @@ class PlaybookReader:
         if not entries.get("hosts"):
             raise InputError("this play has no `hosts`", position, "Add a line like `hosts: all`.")
         # A play's vars rank below those of its roles, so they are not inherited like a block's.
-        variables = keywords.variables_of(entries, position) | dict(outer.variables)
+        variables = outer.combine(keywords.variables_of(entries, position), outer.variables)
         outer = replace(outer, variables={})
         variable_files = listed(entries.get("vars_files"))
         known_early = variables | self._plain_files(variable_files, outer)
@@ -173,7 +175,7 @@ def in_vars_file(path: Path, loader: Loader) -> dict[str, Any]:
         return loader.variables(path)
     start = Position(shown(path), 1)
     parts = [expect_mapping(part, "each member of a list of variables", start) for part in document]
-    return {name: value for part in parts for name, value in part.items()}
+    return loader.combine(*parts)
 
 
 def _gathering(

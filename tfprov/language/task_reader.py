@@ -1,7 +1,7 @@
 """Reads lists of tasks, following imports and roles, into the tree of `tasks.py`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ from tfprov.language.actions import (
     unknown_arguments,
 )
 from tfprov.language.collections import own_collections
-from tfprov.language.keywords import inherit, merged
+from tfprov.language.keywords import inherit
 from tfprov.language.loader import find_in, shown
 from tfprov.language.module_defaults import ModuleDefaults
 from tfprov.language.preflights import names_preflight
@@ -83,7 +83,7 @@ class TaskReader:
         entries = {"role": entry} if isinstance(entry, str) else entry
         call = call_by_entry(entries := expect_mapping(entries, "a role", position), position)
         inherited = self._inherit(outer, entries, position)
-        inherited = replace(inherited, parameters=merged(inherited.parameters, call.parameters))
+        inherited = _given(inherited, call.parameters)
         call = replace(call, name=str(self._static(call.name, inherited)))
         # Its `vars` rank with the role's own, and not with those of a block.
         return self._role(call, replace(inherited, variables=outer.variables), position)
@@ -93,7 +93,7 @@ class TaskReader:
         assert task.inherited_by_included
         self._count = 0
         inherited = replace(
-            task.inherited_by_included, item=merged(task.inherited_by_included.item, item)
+            task.inherited_by_included, item={**task.inherited_by_included.item, **item}
         )
         if task.action == "include_tasks":
             return self.file(self._find(arguments.get("file"), inherited, task.position), inherited)
@@ -163,7 +163,8 @@ class TaskReader:
         )
         if is_template(task.action):
             self.checker.check_templates(task.action)
-            return [replace(task, with_module=partial(self._with_module, task, entries))]
+            with_module = partial(self._with_module, task, entries)
+            return [replace(task, name=task.name or task.action, with_module=with_module)]
         if action.name in ("include_tasks", "include_role"):
             task = self._include(task, entries, outer)
         elif task.expects_failure:
@@ -176,8 +177,7 @@ class TaskReader:
     def _inherit(self, outer: Inherited, entries: Variables, position: Position) -> Inherited:
         if templates_in(tags := entries.get("tags")):
             own = inherit(outer, {"vars": entries.get("vars")}, position)
-            known = replace(own, parameters=merged(own.parameters, own.item))
-            entries = {**entries, "tags": self._static(tags, known)}
+            entries = {**entries, "tags": self._static(tags, _given(own, own.item))}
         return inherit(outer, entries, position)
 
     def _action(
@@ -224,9 +224,7 @@ class TaskReader:
         inherited_by_included = self._inherit(
             outer, {"no_log": entries.get("no_log"), **applied}, position
         )
-        inherited_by_included = replace(
-            inherited_by_included, parameters=merged(inherited_by_included.parameters, own)
-        )
+        inherited_by_included = _given(inherited_by_included, own)
         inherited = replace(task.inherited, parameters=inherited_by_included.parameters)
         more = {**task.keywords, "vars": entries.get("vars")}
         task = replace(
@@ -283,16 +281,17 @@ class TaskReader:
         # The bundled roles read one another's variables, which all start with a role's name.
         is_usual = private is None or (private and role.is_bundled)
         usually_public = not (call.is_included if is_usual else private)
+        combine = outer.combine
         with self._exporting(usually_public if call.public is None else call.public):
-            inherited = _entering(role, outer, defaults, {**call.variables, **variables})
+            inherited = _entering(role, outer, defaults, combine(call.variables, variables))
             needed = self._dependencies(role, inherited, position)
-            their_defaults = _overlaid(other.role.defaults for other in needed)
-            variables = _overlaid(other.role.variables for other in needed) | variables
-            self.exports.defaults |= their_defaults | defaults
-            self.exports.variables |= variables
+            their_defaults = combine(*(other.role.defaults for other in needed))
+            variables = combine(*(other.role.variables for other in needed), variables)
+            self.exports.defaults = combine(self.exports.defaults, their_defaults, defaults)
+            self.exports.variables = combine(self.exports.variables, variables)
             # The defaults of a role that needs this one outrank those of the roles that it needs.
-            defaults = {**their_defaults, **outer.defaults, **defaults}
-            inherited = _entering(role, outer, defaults, {**variables, **call.variables})
+            defaults = combine(their_defaults, outer.defaults, defaults)
+            inherited = _entering(role, outer, defaults, combine(variables, call.variables))
             return [*needed, self._role_itself(role, call, inherited, position)]
 
     def _dependencies(self, role: Role, inherited: Inherited, position: Position) -> list[RoleRun]:
@@ -377,10 +376,10 @@ def _entering(role: Role, outer: Inherited, defaults: Variables, variables: Vari
         outer,
         roles=(role, *outer.roles),
         collections=(*playbooks, *role.collections),
-        defaults=merged(outer.defaults, defaults),
-        role_variables=merged(outer.role_variables, variables),
+        defaults=outer.combine(outer.defaults, defaults),
+        role_variables=outer.combine(outer.role_variables, variables),
     )
 
 
-def _overlaid(layers: Iterable[Variables]) -> dict[str, Any]:
-    return {name: value for layer in layers for name, value in layer.items()}
+def _given(inherited: Inherited, parameters: Variables) -> Inherited:
+    return replace(inherited, parameters={**inherited.parameters, **parameters})

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tfprov.errors import Position
+from tfprov.language.combining import Combine, replacing
 from tfprov.language.roles import Role, is_bundled, own_folder
 from tfprov.language.source import is_template
 from tfprov.values import as_bool
@@ -42,6 +43,7 @@ class Inherited:
     """The loop variables of the includes that led here, already rendered."""
     is_preflight: bool = False
     has_rescue: bool = False
+    combine: Combine = replacing
 
     @property
     def is_bundled(self) -> bool:

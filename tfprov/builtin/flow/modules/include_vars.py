@@ -1,6 +1,6 @@
 import re
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -17,7 +17,6 @@ class IncludeVars(Module):
     free_form = "file"
     files_folder = "vars"
     variable_scope = "included"
-    unsupported_arguments = ("hash_behaviour",)
 
     file: Text | None = None
     """Looked for in the role's `vars`, then beside the playbook."""
@@ -35,6 +34,8 @@ class IncludeVars(Module):
     """With `dir`: leave out the files whose names end in one of these regular expressions."""
     depth: int = 0
     """With `dir`: how many levels to read, of which the folder itself is the first. 0 is all."""
+    hash_behaviour: Literal["replace", "merge"] = "replace"
+    """With `merge`, a mapping is merged into the variable of its name, at any depth."""
 
     @model_validator(mode="after")
     def one_source(self) -> Self:

@@ -1,0 +1,1 @@
+lab: {deep: {a: 1, list: [1]}}

@@ -1,0 +1,1 @@
+lab: {deep: {b: 1, list: [2]}}

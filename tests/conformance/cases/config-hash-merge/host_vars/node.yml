@@ -1,0 +1,1 @@
+lab: {host: 1, deep: {a: 2}}

@@ -1,0 +1,1 @@
+- copy: {dest: "{{ out }}/more", content: "{{ top | d(0) }} {{ more | d(0) }} {{ role | d(0) }}\n"}

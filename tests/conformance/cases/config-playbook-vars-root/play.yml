@@ -1,0 +1,5 @@
+- hosts: all
+  gather_facts: false
+  roles: [a]
+  tasks:
+    - include_tasks: more/tasks.yml

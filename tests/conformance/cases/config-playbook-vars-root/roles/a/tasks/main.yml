@@ -1,0 +1,1 @@
+- copy: {dest: "{{ out }}/role", content: "{{ top | d(0) }} {{ more | d(0) }} {{ role | d(0) }}\n"}

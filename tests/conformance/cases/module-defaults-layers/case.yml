@@ -1,0 +1,1 @@
+about: "Defaults by any spelling, by group and by template; the innermost replace the outer ones."

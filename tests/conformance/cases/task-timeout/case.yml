@@ -1,0 +1,2 @@
+about: "`timeout` fails a task that takes too long."
+says: [Timed out after 1 second]

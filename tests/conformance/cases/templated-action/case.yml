@@ -1,0 +1,1 @@
+about: "The module of `action` may come from a variable."

@@ -1,0 +1,1 @@
+about: "A file in vars_files may hold a list of mappings."
