@@ -1,5 +1,7 @@
 """A task's `timeout`, on a host that is reached over SSH and sudo."""
 
+from pathlib import Path
+
 from tests.lab.container import wait_until
 
 
@@ -34,6 +36,13 @@ def test_the_setting_holds_where_no_keyword_does_and_cuts_a_pause_short(project)
     project.play({"pause": {"seconds": 2}, "timeout": 0}, {"pause": {"seconds": 600}})
     results = project.apply("--json", expect=2).results
     assert [result.get("timedout") for result in results] == [None, {"period": 1}]
+
+
+def test_a_raw_command_is_ended_too(project):
+    pid = project.folder / "pid"
+    late = project.task({"raw": f"echo $$ > {pid}; sleep 600", "timeout": 1}, expect=2)
+    assert late["timedout"] == {"period": 1}
+    wait_until(lambda: not Path(f"/proc/{pid.read_text().strip()}/exe").exists())
 
 
 def test_a_negative_timeout_fails_the_task(project):

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from tfprov.hosts.link import Link
+
 _END = ContextVar("end", default=math.inf)
 
 
@@ -32,3 +34,15 @@ def cut(seconds: float) -> float:
 
 def check() -> None:
     cut(0)
+
+
+@contextmanager
+def waiting_on(link: Link, patience: float) -> Iterator[None]:
+    """Let one read from a link, whose usual timeout is `patience`, end with the deadline."""
+    link.settimeout(cut(patience))
+    try:
+        yield
+    except TimeoutError:
+        check()
+        raise
+    link.settimeout(patience)

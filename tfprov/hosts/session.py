@@ -133,7 +133,8 @@ class Session:
     def _await_answer(self, call: Call) -> list[Any]:
         while True:
             while not self._inbox:
-                self._receive_in_time()
+                with deadline.waiting_on(self._link, SILENCE_SECONDS):
+                    self._receive()
             match self._inbox.popleft():
                 case ["note", value]:
                     if call.on_note:
@@ -162,15 +163,6 @@ class Session:
         if not (data := self._link.recv(1 << 18)):
             raise EOFError
         self._inbox.extend(message for message in self._decoder.feed(data) if message != ["beat"])
-
-    def _receive_in_time(self) -> None:
-        self._link.settimeout(deadline.cut(SILENCE_SECONDS))
-        try:
-            self._receive()
-        except TimeoutError:
-            deadline.check()
-            raise
-        self._link.settimeout(SILENCE_SECONDS)
 
     def _keep_alive(self) -> None:
         with suppress(OSError, EOFError):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from tfprov.errors import TaskFailed, Unreachable
+from tfprov.hosts import deadline
 from tfprov.hosts.agent.frames import HEARTBEAT_SECONDS
 from tfprov.hosts.link import Link
 from tfprov.hosts.results import Completed
@@ -66,8 +67,9 @@ def run(link: Link, command: str, shell: str, environment: Mapping[str, str]) ->
     heard, marks = bytearray(), 0
     with _needing_link():
         while marks < 3:
-            if not (data := link.recv(SEND_SIZE)):
-                raise EOFError
+            with deadline.waiting_on(link, SILENCE_SECONDS):
+                if not (data := link.recv(SEND_SIZE)):
+                    raise EOFError
             marks += (heard[1 - len(mark) :] + data).count(mark.encode())
             heard += data
             if len(heard) > MAX_OUTPUT:
