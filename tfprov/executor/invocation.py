@@ -57,7 +57,8 @@ class Invocation:
         if not plan.apply:
             return Outcome(plan.result, "skipped" if plan.skipped else None)
         if self.check and not plan.predictable:
-            return Outcome({**plan.result, "changed": False}, "skipped")
+            reason = plan.result.get("msg") or "not run in check mode"
+            return Outcome({**plan.result, "changed": False, "msg": reason}, "skipped")
         if self.in_preflight and not self.check and plan.predictable:
             raise TaskFailed("a preflight only looks: move this task to the role's other tasks")
         writes = not self.check and (plan.predictable or not self.reads_only)
