@@ -155,6 +155,24 @@ def test_a_looped_includes_tasks_have_the_item_in_their_title(project):
     ]
 
 
+def test_a_missing_role_is_rescued_unless_the_include_says_otherwise(project):
+    include = {"include_role": {"name": "absent", "rescuable": "{{ rescuable | default(omit) }}"}}
+    plain = {"include_role": {"name": "absent"}}
+    project.play(*({"block": [task], "rescue": [say("saved")]} for task in (include, plain)))
+    assert project.apply().recap["node"]["rescued"] == 2
+    assert "there is no role 'absent'" in project.apply("-e", "rescuable=no", expect=1).stderr
+
+
+def test_step_asks_once_for_a_bundled_role(project):
+    project.write(
+        {"play.yml": [play(say("after"), roles=["bazel"], vars={"bazel_version": "6.1.0"})]}
+    )
+    shown = converse(
+        project, ("Run the role bazel?", "n"), ("Run after?", "y"), flags=["--step", "-C"]
+    )
+    assert "changed=0" in shown
+
+
 def test_cleared_hosts_take_part_in_the_next_play(project):
     project.write({"inventory": "h[1:2] ansible_connection=local\n"})
     failing = {"fail": {}, "when": "inventory_hostname == 'h2'"}

@@ -11,6 +11,7 @@ from tfprov.executor.keywords import Keywords
 from tfprov.executor.outcome import Outcome
 from tfprov.executor.state import HostState
 from tfprov.executor.stepping import Outcomes, Stepper
+from tfprov.language.role_calls import is_rescuable
 from tfprov.language.tasks import Block, RoleRun, Step, Task, is_selected, tasks_in
 
 Hosts = list[HostState]
@@ -208,6 +209,8 @@ class PlayRun:
         try:
             return self.batch.included(task, part.result["include_args"], part.item_variables)
         except NotFound as missing:
+            if not is_rescuable(part.result["include_args"], task.position):
+                raise
             failure = Outcome(
                 {"failed": True, "msg": f"{missing.message}. {missing.hint}".strip(". ")},
                 no_log=part.no_log,

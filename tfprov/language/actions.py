@@ -65,7 +65,7 @@ STRUCTURAL = {
         Signature("import_tasks", ("file",), "file"),
         Signature("include_tasks", ("file", "apply"), "file"),
         Signature("import_role", _ROLE_OPTIONS),
-        Signature("include_role", (*_ROLE_OPTIONS, "apply")),
+        Signature("include_role", (*_ROLE_OPTIONS, "apply", "rescuable")),
         Signature("meta", ("step",), "step"),
     )
 }

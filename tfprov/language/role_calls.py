@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from tfprov.errors import InputError, Position
@@ -56,13 +57,7 @@ def call_by_entry(entries: Variables, position: Position) -> RoleCall:
 
 def call_by_task(action: str, arguments: Variables, variables: Any, position: Position) -> RoleCall:
     """Read the rendered arguments of an import_role or include_role, and its `vars`."""
-
-    def flag(name: str, default: bool = True) -> bool:
-        try:
-            return as_bool(arguments.get(name, default))
-        except ValueError as error:
-            raise InputError(f"`{name}`: {error}", position) from None
-
+    flag = partial(_flag, arguments, position)
     stems = {
         key.removesuffix("_from"): expect_text(value, f"`{key}`", position)
         for key, value in arguments.items()
@@ -77,6 +72,18 @@ def call_by_task(action: str, arguments: Variables, variables: Any, position: Po
         repeats=flag("allow_duplicates"),
         validates=flag("rolespec_validate"),
     )
+
+
+def is_rescuable(arguments: Variables, position: Position) -> bool:
+    """Whether it only fails the include's hosts, and not the run, if its role is missing."""
+    return _flag(arguments, position, "rescuable")
+
+
+def _flag(arguments: Variables, position: Position, name: str) -> bool:
+    try:
+        return as_bool(arguments.get(name, True))
+    except ValueError as error:
+        raise InputError(f"`{name}`: {error}", position) from None
 
 
 def validation(

@@ -252,7 +252,8 @@ class TaskReader:
             self.foreseen[include] = self._looked_into.get(path, [])
         except NotFound as missing:
             # A file may be made during the run, and a condition may never come true.
-            if include.action == "include_role" and not include.inherited.when:
+            is_provided_for = include.inherited.when or include.inherited.has_rescue
+            if include.action == "include_role" and not is_provided_for:
                 raise
             self.loader.warnings.append(missing)
         finally:

@@ -20,7 +20,7 @@ class AddHost(Module):
         name, variables = self.name, dict(self.model_extra or {})
         if name.count(":") == 1 and name.partition(":")[2].isdigit():
             name, _, port = name.partition(":")
-            variables["ansible_port"] = int(port)
+            variables["ansible_port"] = variables["ansible_ssh_port"] = int(port)
         changed = context.add_host(name, self.groups, variables)
         added = {"host_name": name, "groups": self.groups, "host_vars": variables}
         return Plan({"changed": changed, "add_host": added})
