@@ -173,6 +173,12 @@ def test_step_asks_once_for_a_bundled_role(project):
     assert "changed=0" in shown
 
 
+def test_unreadable_arguments_stop_the_run_unless_errors_are_ignored(project):
+    assert project.task({"add_host": "name=a stray", "ignore_errors": True})["failed"]
+    project.play({"add_host": "name=a stray"})
+    assert "cannot read 'stray'" in project.apply(expect=4).stderr
+
+
 def test_cleared_hosts_take_part_in_the_next_play(project):
     project.write({"inventory": "h[1:2] ansible_connection=local\n"})
     failing = {"fail": {}, "when": "inventory_hostname == 'h2'"}

@@ -142,6 +142,8 @@ def read_action(
             arguments[signature.free_form] = rest
         elif is_template(rest):
             more += templates_in(rest)
+        elif rest and inherited.settings.get("ignore_errors") is True:
+            more.append(SourceText.at(place, rest))  # It fails when reached, as is provided for.
         elif rest:
             hint = "Write `name=value` with quotes around spaces, or one argument on each line."
             raise InputError(f"{name} cannot read '{rest}' as arguments", place, hint)
