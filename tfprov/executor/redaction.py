@@ -125,6 +125,9 @@ class _Mask:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
+            if "before_header" in value:  # a result's `diff`
+                diff = self._diff(Diff("", str(value.get("before")), str(value.get("after"))))
+                value = value | ({} if diff.before else {"before": "", "after": diff.after})
             return self._with_masked_keys({key: self.member(key, value[key]) for key in value})
         if isinstance(value, list | tuple):
             return [self.value(member) for member in value]
