@@ -1,5 +1,7 @@
 """Roles and playbooks are found in collections, where Ansible finds them."""
 
+import sys
+
 import pytest
 
 TOOLS = "collections/ansible_collections/lab/tools"
@@ -91,3 +93,16 @@ def test_list_and_show_know_the_roles_of_collections(project):
     project.write({f"{TOOLS}/roles/base/defaults/main.yml": {"base_size": 3}})
     assert "\nlab.tools.base " in project.tfprov("roles", "list").stdout
     assert "base_size  (default 3)" in project.tfprov("roles", "show", "lab.tools.base").stdout
+
+
+def test_the_collections_of_the_ansible_package_come_last(project):
+    role = "site/ansible_collections/lab/packaged/roles/{}/tasks/main.yml"
+    project.write({role.format(name): says("packaged") for name in ("base", "extra")})
+    project.write({"bin/ansible-playbook": f"#!{sys.executable}\nraise SystemExit(1)"})
+    (project.folder / "bin/ansible-playbook").chmod(0o755)
+    project.env["PATH"] = f"{project.folder}/bin:{project.env['PATH']}"
+    project.env["PYTHONPATH"] = str(project.folder / "site")
+    project.play(roles=["base", "extra"], collections=["lab.packaged"])
+    assert said(project.apply("--json")) == ["base base -", "packaged"]
+    project.env["ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"] = "no"
+    assert "there is no role 'extra'" in project.apply(expect=1).stderr

@@ -204,10 +204,10 @@ def test_an_archive_cannot_reach_outside_its_folder(project, tmp_path, members):
     assert list((project.folder / "roles").iterdir()) == []
 
 
-def test_a_galaxy_name_and_a_newer_lock_file_are_refused_with_a_way_out(project):
-    project.write({"requirements.yml": ["someone.docker"]})
-    assert "Galaxy is not supported" in install(project, expect=4).stderr
-    project.write({"requirements.yml": [], "requirements.lock": "format: 2"})
+def test_an_unknown_source_and_a_newer_lock_file_are_refused_with_a_way_out(project):
+    project.write({"requirements.yml": ["docker"]})
+    assert "OWNER.ROLE" in install(project, expect=4).stderr
+    project.write({"requirements.yml": [], "requirements.lock": "format: 3"})
     assert "newer than this tfprov" in install(project, expect=4).stderr
 
 

@@ -23,7 +23,7 @@ from tfprov.language.playbook import PlaybookReader, bundled_playbooks, find_pla
 from tfprov.language.roles import is_bundled
 from tfprov.language.source import templates_in
 from tfprov.language.tasks import Play, Task, is_selected, tasks_in
-from tfprov.role_install.staleness import refuse_if_stale
+from tfprov.role_install.staleness import refuse_if_stale, refuse_stale_collections
 
 EXIT_DRIFT = 6
 
@@ -144,6 +144,7 @@ def _read(paths: list[Path], flags: FleetFlags, options: Options, thoroughly: bo
     projects = [Path.cwd(), *(path.parent for path in paths)]
     flags.role_finder.checks.append(lambda role: refuse_if_stale(role.path, projects, loader))
     plays = reader.read(*paths)
+    refuse_stale_collections(flags.config.collections, projects, loader)
     if thoroughly:
         _review(plays, flags, options, thoroughly)
     loader.raise_mistakes()

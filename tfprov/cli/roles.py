@@ -1,4 +1,4 @@
-"""`tfprov roles`: installs shared roles, and describes those at hand."""
+"""`tfprov roles`: installs shared roles and collections, and describes those at hand."""
 
 import json
 import textwrap
@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from tfprov.errors import Position
+from tfprov.language.collections import collection_around
 from tfprov.language.config import load_config
 from tfprov.language.loader import Loader, shown
 from tfprov.language.roles import BUNDLED, Role, RoleFinder
 from tfprov.language.source import listed
-from tfprov.role_install.installing import install_roles
 from tfprov.role_install.lock import Pin, read_receipt
 from tfprov.values import SourceFloat
 
@@ -31,30 +31,35 @@ def command() -> None:
     default="requirements.yml",
     show_default=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The roles to install, in ansible-galaxy's format.",
+    help="The roles and collections to install, in ansible-galaxy's format.",
 )
 @click.option(
     "-p",
     "--roles-path",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Where to.  [default: ansible.cfg's roles_path, or roles/ beside the file]",
+    help="Where roles go.  [default: ansible.cfg's roles_path, or roles/ beside the file]",
 )
+@click.option(
+    "--collections-path",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where collections go.  [default: ansible.cfg's collections_path, or collections/]",
+)
+@click.option("-s", "--server", help="The Galaxy server: a URL, or a name from server_list.")
 @click.option("--update", is_flag=True, help="Move the lock file to what each version means now.")
-def install(role_file: Path, roles_path: Path | None, update: bool) -> None:
-    """Install roles and their dependencies, as the lock file beside ROLE_FILE pins them."""
+def install(role_file: Path, **given: Any) -> None:
+    """Install roles, collections and their dependencies, as the lock file pins them."""
+    from tfprov.role_install.installing import Installer  # It brings in ssl and pydantic.
+
     role_file, loader = role_file.absolute(), Loader()
-    beside = role_file.parent if role_file.parent.name == "roles" else role_file.parent / "roles"
-    folder = roles_path or next(iter(load_config().role_folders()), beside)
-    roles = install_roles(role_file, folder, update, loader)
+    installed = Installer(role_file, load_config(), loader, **given).install()
     for warning in loader.warnings:
         click.echo(f"warning: {warning}", err=True)
-    if not roles:
-        click.echo(f"{shown(role_file)} names no roles.")
-    for role in roles:
-        edits = " (with local edits, which are kept)" if role.is_edited else ""
-        click.echo(
-            f"{'installed' if role.fetched else 'ok':9} {role.name} {_version(role.pin)}{edits}"
-        )
+    if not installed:
+        click.echo(f"{shown(role_file)} names no roles or collections.")
+    for each in installed:
+        status = "installed" if each.fetched else "ok"
+        edits = " (with local edits, which are kept)" if each.is_edited else ""
+        click.echo(f"{status:9} {each.name} {_version(each.receipt.pin)}{edits}")
 
 
 @command.command("list")
@@ -62,7 +67,7 @@ def list_roles() -> None:
     """List the roles that a playbook in this folder can use."""
     role_finder, rows = _role_finder(), []
     for name, path in sorted(role_finder.available(Path.cwd()).items()):
-        receipt = read_receipt(path)
+        receipt = read_receipt(path) or read_receipt(collection_around(path) or path)
         origin = "bundled" if path.is_relative_to(BUNDLED / "roles") else shown(path)
         summary = _spec(role_finder.find(name, Path.cwd(), COMMAND_LINE)).get(
             "short_description", ""
@@ -110,7 +115,7 @@ def _spec(role: Role) -> dict[str, Any]:
 
 
 def _version(pin: Pin) -> str:
-    return f"{pin.version} {pin.revision.removeprefix('sha256:')[:12]}".strip()
+    return f"{pin.release or pin.version} {pin.revision.removeprefix('sha256:')[:12]}".strip()
 
 
 def _spelled(value: object) -> str:

@@ -167,7 +167,14 @@ SETTINGS = {
             ),
         )
     },
+    "collections_scan_sys_path": Setting("collections_scan_sys_path", "COLLECTIONS_SCAN_SYS_PATH"),
     "collections_path": Setting("collections_path", "COLLECTIONS_PATH"),
+    **{
+        f"galaxy_{name}": Setting(f"galaxy.{name}", f"GALAXY_{name.upper()}")
+        for name in ("server", "server_list", "token_path", "gpg_keyring")
+    },
+    "galaxy_timeout": Setting("galaxy.server_timeout", "GALAXY_SERVER_TIMEOUT"),
+    "galaxy_ignore_certs": Setting("galaxy.ignore_certs", "GALAXY_IGNORE"),
     "ansible_managed": Setting("ansible_managed"),
     "module_name": Setting("module_name"),
     "become_ask_pass": Setting("privilege_escalation.become_ask_pass", "BECOME_ASK_PASS"),

@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
+from tfprov.bridge.installation import AnsibleFailed, find_program, python_of
 from tfprov.errors import InputError, Position
 from tfprov.language.loader import visible_children
 from tfprov.language.source import expect_text, is_template, listed, position_of
@@ -24,20 +26,18 @@ PLAYBOOK_SUFFIX = re.compile(r"\.ya?ml$")
 class Collections:
     """The search paths of a run. As in Ansible, a collection's first copy hides the others."""
 
-    def __init__(
-        self, configured: Sequence[Path] = (), packaged: Callable[[], Iterable[Path]] = list
-    ) -> None:
-        """`packaged` gives the site-packages of the user's Ansible, and is asked last."""
-        self._configured = [search_path(at.expanduser()) for at in configured or USUAL_PATHS]
-        self._find_packaged = packaged
+    def __init__(self, configured: Sequence[Path] = (), with_packaged: bool = True) -> None:
+        """`with_packaged` takes in those that came with the user's `ansible` package."""
         self._beside: list[Path] = []
+        self._configured = [search_path(at.expanduser()) for at in configured or USUAL_PATHS]
+        self._with_packaged = with_packaged
 
     def add_beside(self, playbook_folder: Path) -> None:
         """Take in a playbook's `collections/`, or the tree that the playbook is itself part of."""
         home = collection_around(playbook_folder)
         path = home.parents[2] if home else playbook_folder / "collections"
-        if path not in self._beside and not (home and self.locate(name_of(home))):
-            self._beside.append(path)
+        if path not in (known := self._configured if home else self._beside):
+            known.append(path)
 
     @property
     def paths(self) -> list[Path]:
@@ -45,11 +45,12 @@ class Collections:
         every = dict.fromkeys([*self._beside, *self._configured])
         return [path for path in every if os.path.isdir(path / TREE)]
 
-    def locate(self, name: str) -> Path | None:
+    def locate(self, name: str, or_packaged: bool = True) -> Path | None:
         """Return the folder of the collection NAMESPACE.NAME."""
         if name in ENGINE_COLLECTIONS or not COLLECTION_NAME.fullmatch(name):
             return None
-        return next(filter(os.path.isdir, (folder_of(name, at) for at in self._every_path())), None)
+        folders = (folder_of(name, path) for path in self._every_path(or_packaged))
+        return next(filter(os.path.isdir, folders), None)
 
     def installed(self) -> dict[str, Path]:
         """Map the name of each collection in `paths` to its folder."""
@@ -61,13 +62,13 @@ class Collections:
                         found.setdefault(name_of(folder), folder)
         return found
 
-    def role_folders(self, name: str, among: Iterable[str]) -> Iterator[Path]:
+    def role_folders(self, name: str, among: Iterable[str], or_packaged: bool) -> Iterator[Path]:
         """Yield where a role may be: by its full name, or in each of some collections."""
         if full := FULL_NAME.fullmatch(name):
             among, name = [full[1]], full[2].replace(".", "/")
         elif "/" in name or name.startswith((".", "~")):
             return
-        for home in filter(None, map(self.locate, among)):
+        for home in filter(None, (self.locate(each, or_packaged) for each in among)):
             yield home / "roles" / name
 
     def playbook(self, name: str) -> Path | None:
@@ -79,13 +80,25 @@ class Collections:
         paths = (home / "playbooks" / (full[2].replace(".", "/") + end) for end in suffixes)
         return next(filter(os.path.isfile, paths), None)
 
-    def _every_path(self) -> Iterator[Path]:
+    def _every_path(self, or_packaged: bool) -> Iterator[Path]:
         yield from self.paths
-        yield from self._packaged
+        if or_packaged and self._with_packaged:
+            yield from _ansibles_import_path()
 
-    @cached_property
-    def _packaged(self) -> list[Path]:
-        return list(self._find_packaged())
+
+@cache
+def _ansibles_import_path() -> list[Path]:
+    """Ask the Python of the user's Ansible, which need not import Ansible to answer."""
+    if not (program := find_program()):
+        return []
+    script = "import os, sys; sys.stdout.write(os.pathsep.join(sys.path))"
+    try:
+        said = subprocess.check_output(
+            [*python_of(program), "-c", script], stdin=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.CalledProcessError, AnsibleFailed) as error:
+        raise InputError(f"cannot look for the collections of {program}: {error}") from None
+    return [Path(path) for path in os.fsdecode(said).split(os.pathsep) if path]
 
 
 def search_path(path: Path) -> Path:

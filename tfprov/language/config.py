@@ -24,6 +24,10 @@ MANAGED_FIELDS = {
     "{{": "{",
     "}}": "}",
 }
+GALAXY_SERVER_KEYS = (
+    *("url", "token", "username", "password", "auth_url", "client_id", "client_secret"),
+    *("validate_certs", "timeout"),
+)
 
 
 class Given(NamedTuple):
@@ -39,9 +43,11 @@ class Config:
     path: Path | None = None
     values: dict[str, Given] = field(default_factory=dict)
     """By the names of `SETTINGS`."""
+    in_file: dict[str, Given] = field(default_factory=dict, repr=False)
+    """All that the file says, by `section.key`."""
 
     def text(self, name: str) -> str | None:
-        assert name in SETTINGS
+        assert name in SETTINGS or name in GALAXY_SERVER_KEYS
         return self.values[name].text if name in self.values else None
 
     def words(self, name: str, separator: str = ",") -> list[str]:
@@ -86,10 +92,24 @@ class Config:
     def role_folders(self) -> list[Path]:
         return self.paths("roles_path") or [home / "roles" for home in self.paths("home")]
 
+    def collection_paths(self) -> list[Path]:
+        in_home = [at for home in self.paths("home") for at in (home / "collections", SYSTEM_PATH)]
+        return self.paths("collections_path") or in_home
+
     @cached_property
     def collections(self) -> Collections:
-        in_home = [at for home in self.paths("home") for at in (home / "collections", SYSTEM_PATH)]
-        return Collections(self.paths("collections_path") or in_home)
+        return Collections(self.collection_paths(), self.flag("collections_scan_sys_path", True))
+
+    def galaxy_server(self, name: str) -> "Config":
+        """Return the settings of one of `server_list`, by the names of `GALAXY_SERVER_KEYS`."""
+        found = {
+            key: _given(
+                Setting(f"galaxy_server.{name}.{key}", f"GALAXY_SERVER_{name}_{key}".upper()),
+                self.in_file,
+            )
+            for key in GALAXY_SERVER_KEYS
+        }
+        return Config(self.path, {key: given for key, given in found.items() if given})
 
 
 def load_config() -> Config:
@@ -101,7 +121,7 @@ def load_config() -> Config:
             with loader.carrying_on():
                 setting.check(*given)
     loader.raise_mistakes()
-    return Config(path, values)
+    return Config(path, values, in_file)
 
 
 def _given(setting: Setting, in_file: dict[str, Given]) -> Given | None:

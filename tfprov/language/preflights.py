@@ -9,6 +9,7 @@ from tfprov.language.loader import Loader
 
 FILE_NAME = re.compile(r"""preflight\.y|(^|[/='"])preflight($|[\s'"])""")
 LABELS = ("name", "tags", "register", "notify", "listen", "msg")
+GALAXY_RECEIPT = "meta/.galaxy_install_info"
 PARTS = ("tasks", "handlers", "defaults", "vars")
 
 
@@ -40,7 +41,7 @@ class Preflights:
         return not self._taken.isdisjoint(self._left)
 
     def _is_ansibles(self, role: Path, preflight: Path) -> bool:
-        if (role / "meta/.galaxy_install_info").exists():
+        if (role / GALAXY_RECEIPT).exists():
             return True
         for path in (path for part in PARTS for path in role.glob(f"{part}/**/*.y*ml")):
             with suppress(InputError):  # It may be a vault that this run never opens.

@@ -8,7 +8,7 @@ from typing import Any
 from tfprov.errors import InputError, Position
 from tfprov.language import keywords
 from tfprov.language.actions import ActionChecker
-from tfprov.language.roles import Role, name_from_source
+from tfprov.language.roles import GALAXY_NAME, Role, name_from_source
 from tfprov.language.source import expect_text, position_of
 from tfprov.language.tasks import Inherited, Task, Variables
 from tfprov.values import as_bool
@@ -41,7 +41,8 @@ def call_by_entry(entries: Variables, position: Position) -> RoleCall:
     """Read one of a play's `roles`, or of a role's `dependencies`."""
     name = entries.get("role") or entries.get("name")
     if "src" in entries and "role" not in entries:
-        name = name or name_from_source(str(entries["src"]))
+        source = str(entries["src"])
+        name = name or (source if GALAXY_NAME.fullmatch(source) else name_from_source(source))
         entries = {key: value for key, value in entries.items() if key not in INSTALLING_KEYWORDS}
     parameters = {key: value for key, value in entries.items() if key not in ENTRY_KEYWORDS}
     return RoleCall(

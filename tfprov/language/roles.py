@@ -37,6 +37,7 @@ BUNDLED_PREFIX = "tfprov."
 USUAL_ROLE_FOLDERS = ("~/.ansible/roles", "/usr/share/ansible/roles", "/etc/ansible/roles")
 META_KEYS = ("dependencies", "allow_duplicates", "argument_specs", "galaxy_info", "collections")
 ARCHIVE_SUFFIX = re.compile(r"\.(tar(\.\w+)?|tgz|zip)$")
+GALAXY_NAME = re.compile(r"\w[\w-]*\.\w[\w-]*", re.ASCII)
 PARTS = ("tasks", "meta", "defaults", "vars", "handlers", "files", "templates")
 
 
@@ -104,9 +105,13 @@ class RoleFinder:
         among: Sequence[str] = (),
     ) -> Role:
         """`among` names the collections that are asked for a short name, before any folder."""
-        name = name_from_source(name) if is_location(name) else name
-        if path := self.locate(name, playbook_folder, beside, among):
-            return self._read(path)
+        # A name such as `someone.git` may only look like a location.
+        names = [] if is_location(name) and re.search("[:/,]", name) else [name]
+        names += [name_from_source(name)] if is_location(name) else []
+        for each in names:
+            if path := self.locate(each, playbook_folder, beside, among):
+                return self._read(path)
+        name = names[0]
         full = FULL_NAME.fullmatch(name)
         if full and not self.collections.locate(full[1]):
             hint = (
@@ -125,9 +130,10 @@ class RoleFinder:
         """`tfprov.NAME` is always the bundled role, so that a lab's own NAME can wrap it."""
         self.collections.add_beside(own_folder(playbook_folder))
         places = chain(
-            self.collections.role_folders(name, among),
+            self.collections.role_folders(name, among, or_packaged=False),
             (at / os.path.expanduser(name) for at in self._search_path(playbook_folder, beside)),
             [BUNDLED / "roles" / name.removeprefix(BUNDLED_PREFIX)],
+            self.collections.role_folders(name, among, or_packaged=True),
         )
         return next((Path(os.path.abspath(path)) for path in places if is_role(path)), None)
 

@@ -1,1 +1,1 @@
-"""Installs the roles of a requirements.yml, and pins them in its lock file."""
+"""Installs the roles and collections of a requirements.yml, and pins them in its lock file."""

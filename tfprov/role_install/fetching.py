@@ -1,4 +1,4 @@
-"""Brings a role's files from git, an archive or a folder into a scratch folder."""
+"""Brings files from git, an archive or a folder into a scratch folder."""
 
 import lzma
 import os
@@ -9,12 +9,13 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from tfprov.errors import InputError, NotFound
+from tfprov.errors import NotFound
+from tfprov.language.collections import TREE
 from tfprov.language.roles import is_role
-from tfprov.role_install.lock import digest_of
 from tfprov.role_install.requirements import Requirement
 from tfprov.urls import GIT_LOGIN_HELPER
 
@@ -32,32 +33,44 @@ UNREADABLE = (
 )
 
 
-def fetch(need: Requirement, commit: str | None, scratch: Path) -> tuple[Path, str]:
-    """Return the role's folder, and its revision. `commit` is what the lock file asks of git."""
+def fetch(need: Requirement, commit: str | None, scratch: Path) -> tuple[Path, str | None]:
+    """Return the folder of files, and their commit. `commit` is what the lock file asks of git."""
     tree, archive = scratch / "tree", scratch / "archive"
-    revision = None
-    try:
+    with reading(need):
+        if need.kind == "git":
+            commit = _export(need, commit, scratch / "git", archive)
+            _extract(archive, tree)
+            return _checked(tree), commit
         if need.kind == "folder":
-            shutil.copytree(
-                need.location, tree, symlinks=True, ignore=shutil.ignore_patterns(".git")
-            )
-        elif need.kind == "git":
-            revision = _export(need, commit, scratch / "git", archive)
-            _unpack(archive, tree)
-        else:
-            _unpack(
-                _download(need, archive) if "://" in need.location else Path(need.location), tree
-            )
-            if not is_role(tree) and len(children := list(tree.iterdir())) == 1:
-                [tree] = children
-        _refuse_escaping_links(tree)
+            ignored = shutil.ignore_patterns(".git", TREE)  # It may hold this very scratch folder.
+            shutil.copytree(need.location, tree, symlinks=True, ignore=ignored)
+            return _checked(tree), None
+        is_remote = "://" in need.location
+        return unpack(_download(need, archive) if is_remote else Path(need.location), scratch), None
+
+
+def unpack(archive: Path, scratch: Path) -> Path:
+    """Return the folder of an archive's files, which it may have wrapped in one of its own."""
+    _extract(archive, tree := scratch / "tree")
+    if not is_role(tree) and len(children := list(tree.iterdir())) == 1:
+        [tree] = children
+    return _checked(tree)
+
+
+@contextmanager
+def reading(need: Requirement) -> Iterator[None]:
+    try:
+        yield
     except UNREADABLE as error:
         raise NotFound(f"cannot read {need.public_source}: {error}", need.position) from None
-    if not is_role(tree):
-        raise InputError(
-            f"{need.public_source} holds no role: it has no tasks or meta", need.position
-        )
-    return tree, revision or digest_of(tree)
+
+
+def save(response: Any, dest: Path) -> Path:
+    with dest.open("wb") as file:
+        shutil.copyfileobj(response, file)
+    if getattr(response, "length", 0):
+        raise EOFError("the download was cut short")
+    return dest
 
 
 def _export(need: Requirement, commit: str | None, clone: Path, archive: Path) -> str:
@@ -101,13 +114,10 @@ def _download(need: Requirement, dest: Path) -> Path:
     from tfprov.hosts.agent.web import open_url
 
     try:
-        with open_url(need.location, {}, DOWNLOAD_TIMEOUT_S) as response, dest.open("wb") as file:
-            shutil.copyfileobj(response, file)
-            if getattr(response, "length", 0):
-                raise EOFError("the download was cut short")
+        with open_url(need.location, {}, DOWNLOAD_TIMEOUT_S) as response:
+            return save(response, dest)
     except HTTPException as error:
         raise ConnectionError(error) from None
-    return dest
 
 
 class _Member(NamedTuple):
@@ -118,7 +128,7 @@ class _Member(NamedTuple):
     link: str | None
 
 
-def _unpack(archive: Path, tree: Path) -> None:
+def _extract(archive: Path, tree: Path) -> None:
     """Links are made last, so that nothing is ever written through one."""
     tree.mkdir()
     links: dict[Path, str] = {}
@@ -126,7 +136,7 @@ def _unpack(archive: Path, tree: Path) -> None:
     for count, member in enumerate(_members(archive)):
         name, total = PurePosixPath(member.name), total + member.size
         if name.is_absolute() or ".." in name.parts:
-            raise ValueError(f"{member.name!r} would land outside the role")
+            raise ValueError(f"{member.name!r} would land outside its folder")
         if total > MAX_BYTES or count >= MAX_FILES:
             raise ValueError(f"it holds more than {MAX_BYTES >> 30} GiB or {MAX_FILES:,} files")
         path = tree / name
@@ -162,8 +172,9 @@ def _members(archive: Path) -> Iterator[_Member]:
             )
 
 
-def _refuse_escaping_links(tree: Path) -> None:
+def _checked(tree: Path) -> Path:
     root = Path(os.path.realpath(tree.parent), tree.name)
     for path in [tree, *tree.rglob("*")]:
         if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
-            raise ValueError(f"the link {path.name!r} leads outside the role")
+            raise ValueError(f"the link {path.name!r} leads outside its folder")
+    return tree

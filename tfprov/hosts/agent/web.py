@@ -61,7 +61,7 @@ def _server(url: str) -> "tuple[str, str | None, int | None]":
     return parts.scheme, parts.hostname, parts.port or USUAL_PORTS.get(parts.scheme)
 
 
-def _is_same_server(old: str, new: str) -> bool:
+def is_same_server(old: str, new: str) -> bool:
     """A server may also send its callers from HTTP to HTTPS, but not the other way."""
     before, after = _server(old), _server(new)
     return before == after or (before, after) == (("http", after[1], 80), ("https", after[1], 443))
@@ -76,7 +76,7 @@ class _Redirects(HTTPRedirectHandler):
         url = rest[-1]
         if not self._follow:
             return None
-        if not _is_same_server(req.full_url, url):
+        if not is_same_server(req.full_url, url):
             self._headers = {
                 name: value
                 for name, value in self._headers.items()
