@@ -17,6 +17,7 @@ from tfprov.executor.redaction import HIDDEN
 from tfprov.executor.state import GATHERED, HostState
 from tfprov.executor.task_run import TaskRun
 from tfprov.language.actions import STRUCTURAL
+from tfprov.language.keywords import as_written
 from tfprov.language.source import is_template
 from tfprov.language.tasks import Task
 from tfprov.templating.scope import Scope
@@ -183,13 +184,7 @@ class Stepper:
                 sharer.waiting = not outcome.tolerated
                 sharer.waits_for += outcome.reasons_to_wait()
         if status == "failed" and self.rescuers:
-            tags = sorted(task.inherited.tags)
-            about_task: dict[str, Any] = {
-                "name": self.name(task, host),
-                "action": task.action,
-                "tags": tags,
-            }
-            about_task |= {"args": task.arguments, "when": list(task.inherited.when)}
+            about_task = as_written(task) | {"name": self.name(task, host)}
             for sharer in sharers:
                 sharer.set["ansible_failed_task"] = about_task
                 sharer.set["ansible_failed_result"] = outcome.result

@@ -16,7 +16,7 @@ from tfprov.language.source import (
     position_of,
     unknown_keys,
 )
-from tfprov.language.tasks import Inherited, Loop
+from tfprov.language.tasks import Inherited, Loop, Task
 from tfprov.names import short_name
 from tfprov.values import as_bool, as_text
 
@@ -79,6 +79,24 @@ def task_only(entries: Mapping[str, Any], position: Position) -> dict[str, Any]:
     elif "register" in own:
         check_variable_name(own["register"], position)
     return own
+
+
+def as_written(task: Task) -> dict[str, Any]:
+    """Return a task's keywords, the inherited ones included, for `ansible_failed_task`."""
+    inherited = task.inherited
+    return {
+        **dict.fromkeys(sorted(TASK_ONLY | SETTINGS)),
+        **inherited.settings,
+        **task.keywords,
+        "action": task.action,
+        "args": task.arguments,
+        "environment": list(inherited.environment),
+        "loop": task.loop and task.loop.terms,
+        "tags": sorted(inherited.tags),
+        "timeout": inherited.settings.get("task_timeout", 0),
+        "vars": inherited.variables,
+        "when": list(inherited.when),
+    }
 
 
 def loop_of(
