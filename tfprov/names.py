@@ -9,7 +9,7 @@ BUILTIN, LEGACY, OURS = "ansible.builtin", "ansible.legacy", "tfprov"
 POSIX, GENERAL = "ansible.posix", "community.general"
 MOVED = {
     "module": {
-        **dict.fromkeys(("authorized_key", "mount", "sysctl"), POSIX),
+        **dict.fromkeys(("authorized_key", "mount", "synchronize", "sysctl"), POSIX),
         **dict.fromkeys(("alternatives", "ini_file", "kernel_blacklist", "locale_gen"), GENERAL),
         **dict.fromkeys(("modprobe", "pam_limits", "timezone"), GENERAL),
     },

@@ -1,12 +1,12 @@
 """Ansible's modules that tfprov lacks. A role may name them on a branch that no host takes."""
 
 _BUILTIN = """
-    assemble dnf dnf5 expect iptables known_hosts mount_facts rpm_key set_stats subversion
+    dnf dnf5 expect iptables mount_facts rpm_key subversion
     sysvinit yum yum_repository
 """
 _POSIX = """
     acl at firewalld firewalld_info patch rhel_facts rhel_rpm_ostree rpm_ostree_upgrade seboolean
-    selinux synchronize
+    selinux
 """
 _GENERAL = """
     aerospike_migrations airbrake_deployment alerta_customer ali_instance ali_instance_info

@@ -2,11 +2,12 @@
 
 import os
 import stat
+from contextlib import suppress
 from typing import Any, Iterator
 
 from tfprov.builtin.files.remote import attributes
 from tfprov.hosts.agent import files
-from tfprov.hosts.agent.paths import expand
+from tfprov.hosts.agent.paths import expand, locate
 from tfprov.hosts.agent.reading import reads
 
 
@@ -37,6 +38,15 @@ def listing(root: str, follow: bool) -> "list[dict[str, Any]]":
         if entry["kind"] == "file":
             entry["sha1"] = files.digest(os.path.join(expand(root), entry["name"]), "sha1")
     return found
+
+
+@reads
+def reachable(path: str) -> str:
+    """Fill in a path for another program, and refuse it if a planted link would mislead root."""
+    path = expand(path)
+    with suppress(OSError), locate(path):
+        pass
+    return path
 
 
 @reads
