@@ -102,11 +102,8 @@ def test_an_empty_address_reaches_no_machine(project):
 @pytest.mark.parametrize(
     "variable",
     [
-        {"ansible_become_flags": "-i"},
-        {"ansible_sudo_exe": "/opt/bin/sudo"},
         {"ansible_sudo_chdir": "/srv"},
         {"ansible_become_method": "su"},
-        {"ansible_ssh_executable": "tsh"},
         {"ansible_shell_type": "powershell"},
         {"ansible_lookup_url_ca_path": "/etc/lab.pem"},
     ],

@@ -138,7 +138,7 @@ def _lines(host, log):
 
 
 @contextmanager
-def drilling(folder, victims):
+def drilling(folder, victims, transport):
     project, noise = Project(folder), random.Random(0).randbytes
     project.write({"play.yml": Path(__file__).with_name("play.yml").read_bytes()})
     project.write({"prepare": PREPARE, "large": noise(6_000_000), "data": noise(2_000_000)})
@@ -148,7 +148,7 @@ def drilling(folder, victims):
             member.size = 30_000
             archive.addfile(member, io.BytesIO(noise(member.size)))
     with ExitStack() as stack:
-        lab = stack.enter_context(Lab())
+        lab = stack.enter_context(Lab(transport))
         handler = partial(Files, directory=project.folder)
         server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
         server.cuts = {}

@@ -4,6 +4,7 @@ import pytest
 
 from tests.faults import faults
 from tests.faults.drill import drilling
+from tests.lab.lab import TRANSPORTS
 
 ROUNDS = [
     [faults.ControllerKilled(0.4)],
@@ -15,9 +16,9 @@ ROUNDS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def drill(tmp_path_factory):
-    with drilling(tmp_path_factory.mktemp("drill"), victims=3) as drill:
+@pytest.fixture(scope="module", params=TRANSPORTS)
+def drill(request, tmp_path_factory):
+    with drilling(tmp_path_factory.mktemp("drill"), victims=3, transport=request.param) as drill:
         yield drill
 
 

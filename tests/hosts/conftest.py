@@ -1,6 +1,7 @@
 import pytest
 
 from tests.lab.cache import conda_environment
+from tests.lab.lab import TRANSPORTS, Lab
 from tfprov.hosts.fleet import Address, Fleet
 
 
@@ -19,7 +20,14 @@ class Terminal:
 
 @pytest.fixture(autouse=True)
 def _no_ssh_agent(monkeypatch):
-    monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
+    for name in ("SSH_AUTH_SOCK", "SSH_ASKPASS"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(params=TRANSPORTS)
+def lab(request):
+    with Lab(request.param) as lab:
+        yield lab
 
 
 @pytest.fixture

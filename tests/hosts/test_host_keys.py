@@ -60,7 +60,8 @@ def test_an_unknown_key_is_asked_about_once_and_remembered(lab, terminal):
 @pytest.mark.parametrize("hashed", ["yes", "no"])
 def test_accept_new_adds_a_line_that_ssh_accepts(lab, hashed):
     lab.start()
-    lab.known_hosts.write_text("# no newline")
+    # OpenSSH 9.2 would itself add to an unfinished line.
+    lab.known_hosts.write_text("# no newline" + "\n" * bool(lab.ssh_program))
     assert reach(lab, "StrictHostKeyChecking=accept-new", f"HashKnownHosts={hashed}")
     comment, line = lab.known_hosts.read_text().splitlines()
     assert (comment, line.startswith("|1|")) == ("# no newline", hashed == "yes")
@@ -115,3 +116,17 @@ def test_a_certificate_for_another_host_or_time_vouches_for_nothing(lab, flaw):
     lab.known_hosts.write_text(f"@cert-authority * {authority}")
     with pytest.raises(Unreachable, match="is not known"):
         reach(lab)
+
+
+@pytest.mark.parametrize("answer", [True, False])
+def test_several_new_keys_are_one_question_by_inventory_name(lab, terminal, answer):
+    nodes = [lab.start(name) for name in ("one", "two", "three")]
+    lab.known_hosts.write_text("")
+    terminal.answers = [answer]
+    with Fleet(terminal) as fleet, ThreadPoolExecutor() as pool:
+        hosts = [fleet.host(lab.address(f"gpu-{node.name}", host=node.name)) for node in nodes]
+        calls = [pool.submit(host.stat, "/") for host in hosts]
+        assert [call.exception() is None for call in calls] == [answer] * 3
+    [question] = terminal.questions
+    assert all(f"gpu-{node.name} ([127.0.0.1]:{node.port})" in question for node in nodes)
+    assert len(lab.known_hosts.read_text().splitlines()) == 3 * answer

@@ -183,10 +183,10 @@ def test_hosts_behind_a_dead_jump_host_do_not_each_wait_for_it(lab, fleet, monke
 
 
 def test_a_closed_port_and_an_impossible_cipher(lab, fleet):
-    lab.start(sshd="Ciphers chacha20-poly1305@openssh.com")
+    lab.start(sshd="Ciphers aes128-cbc")
     with pytest.raises(Unreachable, match="Connection refused"):
         hostname(fleet, lab.address(port=free_port()))
-    with pytest.raises(Unreachable, match="no algorithm in common"):
+    with pytest.raises(Unreachable, match="no matching cipher"):
         hostname(fleet, lab.address())
 
 

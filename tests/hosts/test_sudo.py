@@ -2,7 +2,7 @@ import pytest
 
 from tests.lab.images import PASSWORD, debian_13
 from tfprov.errors import MissingPrerequisite, TaskFailed, Unreachable
-from tfprov.hosts.fleet import Become
+from tfprov.hosts.fleet import Become, Sudo
 
 
 def whoami(host):
@@ -85,6 +85,41 @@ def test_requiretty(lab, fleet, login, password):
     assert host.read("/etc/binary") == content
 
 
+def test_sudo_is_understood_in_german_and_commands_keep_their_language(lab, fleet):
+    german = "echo 'de_DE.UTF-8 UTF-8' >/etc/locale.gen; locale-gen"
+    node = lab.start(image=lab.image("german", ["locales"], german))
+    node.write({"/etc/default/locale": "LANG=de_DE.UTF-8\nLANGUAGE=de\n"})
+    node.write({"/etc/sudoers.d/tty": "Defaults requiretty\n"}, mode=0o440)
+    host = fleet.host(lab.address(user="teacher"), Become(password=PASSWORD))
+    assert host.run(["printenv", "LANGUAGE", "USER"]).stdout == "de\nroot\n"
+    for login, become, reason in [
+        ("teacher", Become(), "Missing sudo password"),
+        ("teacher", Become(password="wrong"), "Incorrect sudo password"),
+        ("student", Become(password=PASSWORD), "student is not in the sudoers"),
+    ]:
+        with pytest.raises(TaskFailed, match=reason):
+            fleet.host(lab.address(user=login), become).stat("/")
+
+
+@pytest.mark.parametrize("login", ["root", "teacher"])
+def test_become_flags_and_become_exe(lab, fleet, login):
+    node = lab.start()
+    node.sh(
+        f"echo 'export PROFILE=read' >>~student/.profile; echo 'export OWN=kept' >~{login}/.bashrc"
+    )
+    node.write({"/opt/wrapper": '#!/bin/sh\nOWN=wrapped exec sudo "$@"\n'}, mode=0o755)
+    for sudo, expected in [
+        (Sudo(), ""),
+        (Sudo(flags=("-i",)), "read"),
+        (Sudo(flags=("-HSn", "--login", "--non-interactive")), "read"),
+        (Sudo(flags=("-E", "-H")), "kept"),
+        (Sudo(("/opt/wrapper",), ("--preserve-env=OWN", "-s")), "wrapped"),
+    ][login == "root" :]:
+        host = fleet.host(lab.address(user=login), Become("student", PASSWORD, sudo))
+        assert host.run(["printenv", "PROFILE", "OWN"]).stdout.strip() == expected, sudo
+        assert whoami(host) == ["student", "/home/student"]
+
+
 def test_sudo_rs(lab, fleet):
     lab.start(image=debian_13())
     admin, teacher, student = (lab.address(user=name) for name in ("admin", "teacher", "student"))
@@ -98,6 +133,9 @@ def test_sudo_rs(lab, fleet):
     ]:
         with pytest.raises(TaskFailed, match=reason):
             fleet.host(address, become).stat("/")
+    for flags in ("-i", "-H -S -n"):
+        become = Become("student", PASSWORD, Sudo(flags=tuple(flags.split())))
+        assert whoami(fleet.host(teacher, become)) == ["student", "/home/student"]
     host = fleet.host(teacher, Become(password=PASSWORD))
     content = bytes(range(256)) * 2000
     host.write("/etc/binary", content)
@@ -139,3 +177,13 @@ def test_a_playbook_becomes_a_user_with_the_inventorys_password(lab, project):
     assert (
         project.task({"command": "id -un"}, become=True, become_user="admin")["stdout"] == "admin"
     )
+
+
+def test_a_playbook_gives_sudo_its_flags(lab, project):
+    lab.start().sh("echo 'export PROFILE=read' >>~student/.profile")
+    lab.enrol(project)
+    task, student = {"command": "printenv PROFILE"}, {"become": True, "become_user": "student"}
+    assert project.task(task | {"become_flags": "-i"}, **student)["stdout"] == "read"
+    assert project.task(task, "-e", "ansible_become_flags=-i", **student)["stdout"] == "read"
+    missing = project.task(task, "-e", "ansible_become_exe=/no/sudo", expect=2, **student)
+    assert "/no/sudo" in missing["msg"]

@@ -14,6 +14,7 @@ from tests.lab.container import Container, wait_until
 from tfprov.hosts.address import Address
 
 LOOPBACK = "127.0.0.1"
+TRANSPORTS = ("paramiko", "openssh")
 SSHD = """\
 {extra}
 ListenAddress 127.0.0.1:{port}
@@ -88,6 +89,10 @@ class Lab:
     PASSWORD = images.PASSWORD
     image = staticmethod(images.image)
 
+    def __init__(self, transport="paramiko"):
+        """With "openssh", the addresses and inventories that it makes ask for the `ssh` program."""
+        self.ssh_program = {"paramiko": None, "openssh": "ssh"}[transport]
+
     def __enter__(self):
         self._cleanup = ExitStack()
         self.hosts = {}
@@ -150,11 +155,13 @@ class Lab:
     def enrol(self, project, user="admin", group="workstations"):
         """Make the hosts that have been started the project's inventory."""
         variables = f"ansible_user={user}\nansible_ssh_common_args='-F {self.config}'\n"
+        variables += f"ansible_ssh_executable={self.ssh_program}\n" if self.ssh_program else ""
         names = "\n".join(self.hosts)
         project.write({"inventory": f"[{group}]\n{names}\n[{group}:vars]\n{variables}"})
 
     def address(self, name="node", user="admin", options=(), **fields):
         """Return a host's Address, for tests that use a Fleet without a playbook."""
+        fields.setdefault("ssh_program", self.ssh_program)
         return Address(name, user=user, ssh_args=("-F", str(self.config), *options), **fields)
 
     def _bind(self, source, path):

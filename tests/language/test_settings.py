@@ -29,10 +29,6 @@ def said(project, template, *args, **keywords):
         ("defaults", "force_valid_group_names = always"),
         ("defaults", "jinja2_extensions = jinja2.ext.i18n"),
         ("defaults", "precedence = groups_inventory, all_inventory"),
-        ("privilege_escalation", "become_flags = -H -s"),
-        ("privilege_escalation", "become_exe = doas"),
-        ("sudo_become_plugin", "flags = -E"),
-        ("ssh_connection", "ssh_executable = /opt/ssh"),
         ("url_lookup", "ca_path = lab.pem"),
     ],
 )

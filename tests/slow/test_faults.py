@@ -7,6 +7,7 @@ import pytest
 
 from tests.faults import faults
 from tests.faults.drill import drilling
+from tests.lab.lab import TRANSPORTS
 
 pytestmark = pytest.mark.slow
 
@@ -21,9 +22,9 @@ def along_the_run(fault, points):
     return [fault((stretch + seeded.random()) / points, SEED) for stretch in range(points)]
 
 
-@pytest.fixture(scope="module")
-def drill(tmp_path_factory):
-    with drilling(tmp_path_factory.mktemp("drill"), VICTIMS) as drill:
+@pytest.fixture(scope="module", params=TRANSPORTS)
+def drill(request, tmp_path_factory):
+    with drilling(tmp_path_factory.mktemp("drill"), VICTIMS, request.param) as drill:
         yield drill
 
 

@@ -5,11 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.lab.container import wait_until
+from tests.lab.lab import TRANSPORTS, Lab
 from tests.lab.relay import Relay
 from tfprov.errors import Unreachable
 from tfprov.hosts.fleet import Become, Fleet
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(params=TRANSPORTS)
+def lab(request):
+    with Lab(request.param) as lab:
+        yield lab
 
 
 def test_both_ends_tell_a_stalled_link_from_a_slow_command(lab):

@@ -8,7 +8,7 @@ from typing import Any
 
 from tfprov.errors import TaskFailed, UnsupportedHost
 from tfprov.executor.keywords import Keywords
-from tfprov.hosts.fleet import Address, Become
+from tfprov.hosts.fleet import Address, Become, Sudo
 from tfprov.language.ansible_settings import BECOME, CONNECTION, SETTINGS, Setting
 from tfprov.language.source import SourceText
 from tfprov.language.tasks import Inherited
@@ -68,6 +68,7 @@ class ConnectionSettings(Keywords):
             user=self.text("remote_user"),
             private_key=self.text("private_key"),
             ssh_args=self._ssh_arguments(),
+            ssh_program=self.text("ssh_executable") or None,
             password=self.text("password"),
             python=self.text("python"),
         )
@@ -77,23 +78,26 @@ class ConnectionSettings(Keywords):
             return None
         self._refuse_unsupported(BECOME)
         SETTINGS["become_method"].check("become_method", self.value("become_method"), None)
-        return Become(self.text("become_user") or "root", self.text("become_password"))
+        program, flags = self._words("become_exe"), self._words("become_flags")
+        sudo = Sudo(program or Sudo.program, flags or Sudo.flags)
+        return Become(self.text("become_user") or "root", self.text("become_password"), sudo)
+
+    def _words(self, name: str) -> tuple[str, ...]:
+        try:
+            return tuple(_split(self.text(name) or ""))
+        except ValueError as error:
+            raise TaskFailed(f"cannot split {name}: {str(error).lower()}") from None
 
     def _ssh_arguments(self) -> tuple[str, ...]:
-        try:
-            first, common, extra = (
-                _split(self.text(name) or "")
-                for name in ("ssh_args", "ssh_common_args", "ssh_extra_args")
-            )
-        except ValueError as error:
-            raise TaskFailed(f"cannot split the SSH arguments: {str(error).lower()}") from None
+        first, common, extra = map(self._words, ("ssh_args", "ssh_common_args", "ssh_extra_args"))
         # ssh takes the first value of an option, so the order is Ansible's.
         seconds, retries = int(self.number("timeout")), int(self.number("ssh_retries"))
         limits = [f"-oConnectTimeout={seconds}"] if seconds else []
         limits += [f"-oConnectionAttempts={retries + 1}"] if retries else []
+        token = [f"-oPKCS11Provider={path}"] if (path := self.text("pkcs11_provider")) else []
         is_strict = self.flag("host_key_checking", default=True)
         trust = [] if is_strict else ["-oStrictHostKeyChecking=accept-new"]
-        return (*first, *limits, *common, *extra, *trust)
+        return (*first, *limits, *token, *common, *extra, *trust)
 
     def _refuse_unsupported(self, settings: Mapping[str, Setting]) -> None:
         for variable, written in self._given.items():

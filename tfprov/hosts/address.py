@@ -15,15 +15,32 @@ class Address:
     user: str | None = None
     private_key: str | None = None
     ssh_args: tuple[str, ...] = ()
+    ssh_program: str | None = None
+    """If set, this program makes the connection, and Paramiko is not tried."""
     password: str | None = field(default=None, repr=False)
     python: str | None = None
     """A command that starts Python on the host. By default the system's own is found."""
 
 
 @dataclass(frozen=True)
+class Sudo:
+    """`become_exe` and `become_flags`, as words."""
+
+    program: tuple[str, ...] = ("sudo",)
+    flags: tuple[str, ...] = ("-H", "-S", "-n")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it changes the user and does nothing else."""
+        is_sudo = self.program in (("sudo",), ("/usr/bin/sudo",))
+        return is_sudo and set("".join(self.flags)) <= set("-HSn")
+
+
+@dataclass(frozen=True)
 class Become:
     user: str = "root"
     password: str | None = field(default=None, repr=False)
+    sudo: Sudo = Sudo()
 
 
 class Prompts(Protocol):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from tfprov.hosts.address import Address, Become, Prompts
+from tfprov.hosts.address import Address, Become, Prompts, Sudo
 from tfprov.hosts.agent.accounts import user_name
 from tfprov.hosts.host import Host
 from tfprov.hosts.launch import PYTHONS
@@ -20,7 +20,7 @@ from tfprov.hosts.machine import AgentPool, RunIdentity
 if TYPE_CHECKING:
     from tfprov.hosts.ssh.client import SshClient
 
-__all__ = ["Address", "Become", "Fleet", "Prompts"]
+__all__ = ["Address", "Become", "Fleet", "Prompts", "Sudo"]
 
 
 class Fleet:
@@ -34,6 +34,7 @@ class Fleet:
         who = f"{user_name(os.getuid())}@{socket.gethostname()} (process {os.getpid()})"
         self._run = RunIdentity(os.urandom(16).hex(), who)
         self._pools: dict[Address, AgentPool] = {}
+        self._renewed: set[Address] = set()
         self._ssh: SshClient | None = None
         self._state = threading.Lock()
         self._importing = threading.Lock()
@@ -57,6 +58,7 @@ class Fleet:
 
     def reset(self, address: Address) -> None:
         """Log in again at the next call, to pick up new groups, say."""
+        self._renewed.add(_machine(address))
         self._pool(address).reset()
 
     def reset_all(self) -> None:
@@ -75,17 +77,14 @@ class Fleet:
                 pool.close()
 
     def _pool(self, address: Address) -> AgentPool:
-        if address.connection == "local":
-            address = Address("", "local", python=address.python)
-        else:
-            address = replace(address, name="", host=address.host or address.name)
+        machine = _machine(address)
         with self._state:
-            if address not in self._pools:
+            if machine not in self._pools:
                 pool = AgentPool(lambda: self._connect(address), _pythons(address), self._run)
-                self._pools[address] = pool
+                self._pools[machine] = pool
                 if self._closed:
                     pool.close()
-            return self._pools[address]
+            return self._pools[machine]
 
     def _connect(self, address: Address) -> Connection:
         if address.connection == "local":
@@ -94,7 +93,14 @@ class Fleet:
             from tfprov.hosts.ssh.client import SshClient  # a third of a second, so only if used
 
             self._ssh = self._ssh or SshClient(self._prompts)
-        return self._ssh.connection(address)
+        return self._ssh.connection(address, may_share=_machine(address) not in self._renewed)
+
+
+def _machine(address: Address) -> Address:
+    """Names in the inventory that lead to the same login share one connection."""
+    if address.connection == "local":
+        return Address("", "local", python=address.python)
+    return replace(address, name="", host=address.host or address.name)
 
 
 def _pythons(address: Address) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from importlib.util import MAGIC_NUMBER
 
 from tfprov.errors import TaskFailed, Unreachable
+from tfprov.hosts.address import Sudo
 from tfprov.hosts.link import Connection, Link
 from tfprov.hosts.session import Session
 
@@ -38,6 +39,10 @@ terminal=os.openpty()
 attach=lambda:fcntl.ioctl(terminal[1],termios.TIOCSCTTY,0)
 sys.exit(subprocess.call(sys.argv[2:],start_new_session=True,preexec_fn=attach))
 """
+# sudo is made to speak English, and what it starts gets the user's own language back.
+IN_ENGLISH = 'export LANGUAGE="C:${LANGUAGE}"'
+OWN_LANGUAGE = 'LANGUAGE="${LANGUAGE#C:}"; [ "${LANGUAGE}" ] || unset LANGUAGE'
+PLAIN_FLAGS = re.compile("-[BEHNPSikns]+")  # those that take no value
 NEEDS_PASSWORD = re.compile("password is required|interactive authentication is required")
 NEEDS_TERMINAL = "must have a tty"
 
@@ -49,6 +54,7 @@ class Identity:
     sudo_to: str | None = None
     switch_to: str | None = None
     password: str | None = field(default=None, repr=False)
+    sudo: Sudo = field(default_factory=Sudo)
 
 
 class WrongPassword(TaskFailed):
@@ -81,22 +87,25 @@ def _start_as(
         if identity.sudo_to is None:
             return _start(connection, script, identity)
         try:
-            return _start(connection, f"exec {_sudo(identity, script)}", identity)
+            return _start(connection, f"{IN_ENGLISH}; exec {_sudo(identity, script)}", identity)
         except _Ended as ended:
             if NEEDS_TERMINAL not in str(ended):
                 raise
         script = _python(pythons, WITH_TERMINAL, _sudo(identity, script))
-        return _start(connection, script, identity)
+        return _start(connection, f"{IN_ENGLISH}; {script}", identity)
     except _Ended as ended:
         raise _explain(str(ended), identity, pythons) from None
 
 
 def _python(pythons: tuple[str, ...], program: str, arguments: str = "") -> str:
-    """Return one line, as csh needs, that runs `program` with the first Python that exists."""
+    """Return one line, as csh needs, that runs `program` with the first Python that exists.
+
+    Variables have braces: `sudo -i` would let the login shell fill in those without.
+    """
     line = shlex.quote(program.strip().replace("\n", ";"))
     attempts = [
         f"command -v {shlex.quote(words[0])} >/dev/null && "
-        f'LC_ALL=C.UTF-8 exec {shlex.join(words)} -I -S -c "$code" "$LC_ALL" "$@"'
+        f'LC_ALL=C.UTF-8 exec {shlex.join(words)} -I -S -c "${{code}}" "${{LC_ALL}}" "${{@}}"'
         for words in map(shlex.split, pythons)
     ]
     return "; ".join(
@@ -105,10 +114,15 @@ def _python(pythons: tuple[str, ...], program: str, arguments: str = "") -> str:
 
 
 def _sudo(identity: Identity, script: str) -> str:
+    flags = identity.sudo.flags
+    # Whether sudo may ask follows from whether there is a password. sudo-rs takes no flag twice.
+    rest = [re.sub("[Sn]", "", flag) if PLAIN_FLAGS.fullmatch(flag) else flag for flag in flags]
+    kept = [flag for flag in rest if flag not in ("-", "--stdin", "--non-interactive")]
     asking = ["-S", "-p", PROMPT] if identity.password else ["-n"]
     user = str(identity.sudo_to)
     target = f"#{user}" if user.isdigit() else user
-    return shlex.join(["sudo", "-H", *asking, "-u", target, "--", "/bin/sh", "-c", script])
+    command = ["/bin/sh", "-c", f"{OWN_LANGUAGE}; {script}"]
+    return shlex.join([*identity.sudo.program, *kept, *asking, "-u", target, "--", *command])
 
 
 def _start(connection: Connection, script: str, identity: Identity) -> tuple[Link, bytes]:

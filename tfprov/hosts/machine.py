@@ -4,11 +4,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from tfprov.errors import TaskFailed, Unreachable, Waiting
-from tfprov.hosts.address import Become
+from tfprov.hosts.address import Become, Sudo
 from tfprov.hosts.agent import accounts, lock
 from tfprov.hosts.launch import Identity, NoPython, WrongPassword, launch, launch_shell
 from tfprov.hosts.link import Connection, Link
@@ -40,7 +40,7 @@ class AgentPool:
         self._busy: set[Session] = set()
         self._shells: set[Link] = set()
         self._users: dict[Identity, User] = {}
-        self._refusals: dict[Identity, str] = {}
+        self._refusals: dict[tuple[str | None, str | None], str] = {}
         self._job_turns: dict[str, threading.Lock] = {}
         self._changes, self._lost_one = 0, False
         self._state = threading.Condition()
@@ -54,15 +54,16 @@ class AgentPool:
         """Find the shortest way to act as `user`, or as the task's own user if that is None."""
         login = self.login()
         target = user or (become.user if become else login)
-        password = become.password if become else None
+        password, sudo = (become.password, become.sudo) if become else (None, Sudo())
         if target == login:
             return Identity()
         switch_to = None if target in ROOT else target
-        if login in ROOT:
+        # Root needs no sudo, unless the task wants something of it, such as a login shell.
+        if login in ROOT and not (become and become.user == target and not sudo.is_plain):
             return Identity(switch_to=switch_to)
         if become and become.user in ROOT:
-            return Identity("root", switch_to, password)
-        return Identity(target, None, password)
+            return Identity("root", switch_to, password, sudo)
+        return Identity(target, None, password, sudo)
 
     def call(self, identity: Identity, call: Call, environment: Mapping[str, str]) -> Any:
         with self._session(identity) as session:
@@ -106,7 +107,7 @@ class AgentPool:
 
     def lock(self, identity: Identity) -> bool:
         """Take root's lock if the way to this identity leads through root, or else its own."""
-        identity = Identity(identity.sudo_to, None, identity.password)
+        identity = Identity() if self.login() in ROOT else replace(identity, switch_to=None)
         with self._state:
             if any(session.holds_lock for session in self._living(identity)):
                 return False
@@ -186,12 +187,13 @@ class AgentPool:
     def _launch(
         self, start: Callable[[Connection, Identity, tuple[str, ...]], T], identity: Identity
     ) -> T:
-        if identity in self._refusals:
-            raise TaskFailed(self._refusals[identity])
+        attempt = (identity.sudo_to, identity.password)
+        if attempt in self._refusals:
+            raise TaskFailed(self._refusals[attempt])
         try:
             return start(self._connected(), identity, self._pythons)
         except WrongPassword as error:  # more attempts could lock the account
-            self._refusals[identity] = str(error)
+            self._refusals[attempt] = str(error)
             raise
 
     def _start(self, identity: Identity) -> Session:

@@ -81,15 +81,9 @@ CONNECTION = {
     },
     "python": Setting("interpreter_python", "PYTHON_INTERPRETER", "python_interpreter"),
     "become": Setting("privilege_escalation.become", "BECOME", "become"),
-    "ssh_executable": Setting(
-        "ssh_connection.ssh_executable",
-        "SSH_EXECUTABLE",
-        "ssh_executable",
-        "ssh",
-        "(/usr/bin/)?ssh",
-    ),
+    "ssh_executable": Setting("ssh_connection.ssh_executable", "SSH_EXECUTABLE", "ssh_executable"),
     "pkcs11_provider": Setting(
-        "ssh_connection.pkcs11_provider", "PKCS11_PROVIDER", "ssh_pkcs11_provider", only=""
+        "ssh_connection.pkcs11_provider", "PKCS11_PROVIDER", "ssh_pkcs11_provider"
     ),
     "key_text": Setting("", "PRIVATE_KEY", "ssh_private_key private_key", only=""),
     "shell_type": Setting(
@@ -135,15 +129,11 @@ BECOME = {
         "sudo_become_plugin.executable privilege_escalation.become_exe",
         "SUDO_EXE BECOME_EXE",
         "sudo_exe become_exe",
-        only="sudo",
-        pattern="(/usr/bin/)?sudo",
     ),
     "become_flags": Setting(
         "sudo_become_plugin.flags privilege_escalation.become_flags",
         "SUDO_FLAGS BECOME_FLAGS",
         "sudo_flags become_flags",
-        only="-H -S -n",
-        pattern="(?-i:(-[HSn]+ ?)+)",
     ),
     "sudo_chdir": Setting("sudo_become_plugin.chdir", "SUDO_CHDIR", "sudo_chdir", only=""),
 }

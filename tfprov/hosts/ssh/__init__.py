@@ -1,1 +1,1 @@
-"""SSH through Fabric and Paramiko, with OpenSSH's settings and OpenSSH's care over host keys."""
+"""SSH through Fabric and Paramiko, and through the `ssh` program for what they cannot do."""

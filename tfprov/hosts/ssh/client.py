@@ -1,81 +1,101 @@
-"""Connections over SSH, direct or through jump hosts."""
+"""Connections over SSH: which way logs in, and when it may be tried again."""
 
 import math
 import random
-import re
-import shlex
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from typing import TypeVar
-
-import fabric
-from paramiko import Channel, ChannelException
-from paramiko.ssh_exception import IncompatiblePeer
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 from tfprov.errors import Unreachable
 from tfprov.hosts.address import Address, Prompts
-from tfprov.hosts.session import SILENCE_SECONDS
+from tfprov.hosts.link import Link
+from tfprov.hosts.ssh import openssh
+from tfprov.hosts.ssh.answers import Answers
+from tfprov.hosts.ssh.askpass import write_helper
 from tfprov.hosts.ssh.config import SshConfig
-from tfprov.hosts.ssh.handshake import Handshake, Refused
-from tfprov.hosts.ssh.keyring import Keyring
+from tfprov.hosts.ssh.credentials import Credentials
+from tfprov.hosts.ssh.handshake import Handshake
+from tfprov.hosts.ssh.login import Dropped, Login, NeedsOpenssh, NoSession, Refused, Unanswered
+from tfprov.hosts.ssh.new_keys import UnknownHost
+from tfprov.hosts.ssh.openssh import OpensshLogin
+from tfprov.hosts.ssh.processes import Processes
 from tfprov.hosts.ssh.resolver import Resolver
-from tfprov.hosts.ssh.streams import BROKEN, CommandStream, SshLink, Stream, dial
-from tfprov.hosts.ssh.trust import Trust, UnknownHost
-
-T = TypeVar("T")
+from tfprov.hosts.ssh.streams import CommandStream, Stream, dial
 
 MAX_HANDSHAKES = 8  # with one sshd at a time; by default it drops connections from 10 on
 PAUSES = (0.1, 0.3, 0.6, 1, 2, 3)  # after each connection that is dropped before login
 FAILURE_SECONDS = 0.5  # threads that queued for a dead host get the answer of the first
 MAX_JUMPS = 8
+METHODS = {
+    "gssapi-with-mic": "Kerberos (run kinit, and set GSSAPIAuthentication yes)",
+    "keyboard-interactive": "answers to its questions (use a terminal, or -k for a password)",
+    "password": "a password (give it with -k)",
+}
 
 
-class Dropped(Exception):
-    """The host hung up before any credential was shown, so it is safe to try again."""
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+C = TypeVar("C", bound=Closable)
 
 
 class SshClient:
     """What a run's connections share: keys, known hosts and jump hosts."""
 
     def __init__(self, prompts: Prompts | None) -> None:
-        self.resolver = Resolver()
-        asking = threading.Lock()
-        self.trust, self.keyring = Trust(prompts, asking), Keyring(prompts, asking)
+        self.resolver, self.processes = Resolver(), Processes()
+        self.credentials = Credentials(prompts)
+        self._helper: Path | None = None
         self._gates: defaultdict[object, threading.Semaphore] = defaultdict(
             lambda: threading.Semaphore(MAX_HANDSHAKES)
         )
         self._jumps: dict[tuple[Address, int], SshConnection] = {}
         self._state = threading.Lock()
 
-    def connection(self, address: Address) -> "SshConnection":
-        return SshConnection(self, address, depth=0)
+    def connection(self, address: Address, may_share: bool) -> "SshConnection":
+        """Without `may_share`, the login is a new one even if the user has a ControlMaster."""
+        return SshConnection(self, address, 0, may_share)
 
     def jump(self, address: Address, depth: int) -> "SshConnection":
         if depth > MAX_JUMPS:
             raise Unreachable("ProxyJump leads in a circle")
         with self._state:
-            return self._jumps.setdefault((address, depth), SshConnection(self, address, depth))
+            connection = SshConnection(self, address, depth, may_share=True)
+            return self._jumps.setdefault((address, depth), connection)
 
     def gate(self, settings: SshConfig) -> threading.Semaphore:
         with self._state:
             return self._gates[settings.get("proxycommand") or (settings.host, settings.port)]
 
+    def askpass_helper(self) -> Path:
+        with self._state:
+            self._helper = self._helper or write_helper(self.processes.new_path())
+            return self._helper
+
     def close(self) -> None:
         with self._state:
-            for _, connection in sorted(self._jumps.items(), key=lambda item: -item[0][1]):
+            for connection in self._jumps.values():
                 connection.close()
+        self.processes.close()
 
 
 class SshConnection:
-    """Logs in when first used, and again if that session is lost or has no room for more."""
+    """Logs in when first used, and again if that login is lost or has no room for more.
 
-    def __init__(self, client: SshClient, address: Address, depth: int) -> None:
-        self._client, self._address, self._depth = client, address, depth
+    Paramiko goes first where it can. Once `ssh` has taken over, it keeps the host.
+    """
+
+    def __init__(self, client: SshClient, address: Address, depth: int, may_share: bool) -> None:
+        self._client, self._credentials = client, client.credentials
+        self._address, self._depth, self._may_share = address, depth, may_share
+        self._uses_openssh = bool(address.ssh_program)
+        self._has_second_factor = False
         self._resolved: SshConfig | None = None
-        self._session: fabric.Connection | None = None
-        self._streams: list[Stream] = []
+        self._login: Login | None = None
+        self._opened: list[Closable] = []
         self._failure, self._failing_until = "", 0.0
         self._connecting = threading.Lock()
         self._closed = threading.Event()
@@ -86,159 +106,140 @@ class SshConnection:
         return self._resolved
 
     def login(self) -> str:
-        return self._settings.user
+        with self._credentials.trust.login():
+            return self._settings.user
 
-    def start(self, script: str) -> SshLink:
-        try:
-            channel = self._on_session(lambda session: session.create_session())
-        except ChannelException:
-            raise Unreachable("logged in, but the host allows no commands") from None
-        link = SshLink(channel)
-        limit = threading.Timer(SILENCE_SECONDS, link.close)  # Paramiko has none for this
-        limit.start()
-        try:
-            channel.exec_command(f"exec /bin/sh -c {shlex.quote(script)}")
-        except BROKEN:
-            raise Unreachable("the connection was lost just after login") from None
-        finally:
-            limit.cancel()
-        return link
-
-    def tunnel(self, to: SshConfig) -> Channel:
-        def forward(session: fabric.Connection) -> Channel | str:
-            try:
-                channel: Channel = session.transport.open_channel(
-                    "direct-tcpip", (to.host, to.port), ("", 0), timeout=to.timeout
-                )
-            except BROKEN as error:
-                if not session.is_connected:
-                    raise
-                return error.text if isinstance(error, ChannelException) else "no answer"
-            return channel
-
-        try:
-            channel = self._on_session(forward)
-        except Unreachable as error:
-            if str(error).startswith("jump host"):
-                raise
-            raise Unreachable(f"jump host {self._address.name}: {error}") from None
-        if isinstance(channel, str):
-            place = f"{to.host} port {to.port}"
-            raise Unreachable(f"jump host {self._address.name} cannot reach {place}: {channel}")
-        return channel
-
-    def close(self) -> None:
-        self._closed.set()
-        for stream in self._streams:
-            stream.close()
-
-    def _on_session(self, use: Callable[[fabric.Connection], T]) -> T:
-        """Open a channel. No command has been sent yet, so a second attempt repeats nothing."""
+    def start(self, script: str) -> Link:
+        """No command has been sent when a session fails, so a second attempt repeats nothing."""
         stale = None
         while True:
             with self._connecting:
-                fresh = (
-                    self._session is stale or not self._session or not self._session.is_connected
-                )
-                if fresh:
-                    self._session = self._connect()
-                session = stale = self._session
+                if is_fresh := self._login is stale or not self._login:
+                    self._login = None
+                    self._login = self._connect()
+                login = stale = self._login
+            assert login
             try:
-                return use(session)
-            except BROKEN as error:
-                if not fresh:
-                    continue
-                if isinstance(error, ChannelException):
-                    raise
-                raise Unreachable("the connection was lost just after login") from None
+                return login.start(script)
+            except NoSession as error:
+                if isinstance(login, OpensshLogin) and login.is_shared:
+                    self._may_share = False
+                elif is_fresh:
+                    raise Unreachable(str(error)) from None
 
-    def _connect(self) -> fabric.Connection:
+    def proxy_command(self, to: SshConfig) -> str:
+        """Return a command whose input and output lead through this jump host to another."""
+        with self._connecting:
+            if not (isinstance(self._login, OpensshLogin) and self._login.is_open()):
+                try:
+                    self._login = self._connect()
+                except Unreachable as error:
+                    if str(error).startswith("jump host"):
+                        raise
+                    raise Unreachable(f"jump host {self._address.name}: {error}") from None
+            assert isinstance(self._login, OpensshLogin)
+            return self._login.proxy_command(to)
+
+    def close(self) -> None:
+        self._closed.set()
+        for each in self._opened:
+            each.close()
+
+    def _connect(self) -> Login:
         if time.monotonic() < self._failing_until:
             raise Unreachable(self._failure)
         try:
-            return self._log_in()
+            with self._credentials.trust.login():
+                return self._log_in()
         except Unreachable as error:
             self._failure, self._failing_until = str(error), time.monotonic() + FAILURE_SECONDS
-        except Refused:  # asking again could get this address banned
-            self._failure, self._failing_until = self._explain_refusal(), math.inf
+        except Refused as refused:  # asking again could get this address banned
+            self._failure, self._failing_until = self._explain(refused), math.inf
+        except Unanswered as error:
+            self._failure, self._failing_until = str(error), math.inf
         raise Unreachable(self._failure)
 
-    def _log_in(self) -> fabric.Connection:
+    def _log_in(self) -> Login:
         settings, pauses = self._settings, list(PAUSES)
+        trust, keyring = self._credentials.trust, self._credentials.keyring
+        self._uses_openssh = (
+            self._uses_openssh
+            or openssh.is_called_for(settings)
+            or trust.has_markers(settings)
+            or keyring.has_certificate(settings)
+        )
         while True:
-            locked = self._client.keyring.locked(settings)
+            locked = keyring.locked(settings)
             try:
-                with self._client.gate(settings):
-                    return self._attempt()
+                return self._with_openssh() if self._uses_openssh else self._with_paramiko()
+            except NeedsOpenssh as need:
+                self._uses_openssh, self._has_second_factor = True, need.second_factor
             except UnknownHost as unknown:
-                self._client.trust.ask(settings, unknown.key)
+                trust.ask(unknown.key)
             except Refused:
-                if not (locked := locked or self._client.keyring.locked(settings)):
+                if self._uses_openssh or not (locked := locked or keyring.locked(settings)):
                     raise
-                self._client.keyring.unlock(locked[0])
+                keyring.unlock(locked[0])
             except Dropped as dropped:
                 if not pauses or self._closed.wait(pauses.pop(0) * random.uniform(0.5, 1.5)):
                     raise Unreachable(str(dropped)) from None
 
-    def _attempt(self) -> fabric.Connection:
+    def _with_openssh(self) -> Login:
         settings, client = self._settings, self._client
-        handshake = Handshake(settings, self._address.password, client.trust, client.keyring)
-        stream = self._patient_stream()
-        try:
-            return handshake.open(stream)
-        except BaseException as error:
-            stream.close()
-            if not isinstance(error, BROKEN):
-                raise
-            raise _explain(error, stream, handshake, settings) from None
+        may_ask = bool(self._credentials.prompts_for(settings))
+        login = OpensshLogin(self._address, settings, client.processes, self._may_share, may_ask)
+        if self._keep(login).is_open():
+            return login
+        # A master that outlasts the run cannot go through the run's login to a jump host.
+        proxy = None if login.will_persist else self._jump_command()
+        with Answers(self._address, settings, self._credentials) as answers:
+            if self._has_second_factor and may_ask:  # sshd does not wait long for an answer
+                answers.take_turn()
+            with client.gate(settings):
+                login.open(answers, client.askpass_helper(), proxy)
+        return login
 
-    def _patient_stream(self) -> Stream:
+    def _with_paramiko(self) -> Login:
+        settings = self._settings
+        proxy = self._jump_command() or settings.command("proxycommand")
+        with self._client.gate(settings):
+            stream = self._keep(CommandStream(proxy)) if proxy else self._dial()
+            return Handshake(self._address, settings, self._credentials).open(stream)
+
+    def _jump_command(self) -> str | None:
+        if not (jump := self._settings.jump):
+            return None
+        return self._client.jump(jump, self._depth + 1).proxy_command(self._settings)
+
+    def _dial(self) -> Stream:
         for _ in range(int(self._settings.get("connectionattempts") or 1) - 1):
             try:
-                return self._stream()
+                return dial(self._settings, self._keep)
             except Unreachable:
                 if self._closed.wait(1):
                     raise
-        return self._stream()
-
-    def _stream(self) -> Stream:
-        if jump := self._settings.jump:
-            channel = self._client.jump(jump, self._depth + 1).tunnel(self._settings)
-            return self._keep(Stream(channel))
-        if command := self._settings.command("proxycommand"):
-            return self._keep(CommandStream(command))
         return dial(self._settings, self._keep)
 
-    def _keep(self, stream: Stream) -> Stream:
-        self._streams.append(stream)
+    def _keep(self, opened: C) -> C:
+        self._opened.append(opened)
         if self._closed.is_set():
-            stream.close()
+            opened.close()
             raise Unreachable("the connection was closed")
-        return stream
+        return opened
 
-    def _explain_refusal(self) -> str:
-        settings = self._settings
-        tried = "the password and every key" if self._address.password else "every key"
-        problems = "".join(f"; {problem}" for problem in self._client.keyring.problems(settings))
-        return f"Permission denied: {settings.user}@{settings.host} refused {tried}{problems}"
-
-
-def _explain(
-    error: Exception, stream: Stream, handshake: Handshake, settings: SshConfig
-) -> Exception:
-    place = f"{settings.host} port {settings.port}"
-    if isinstance(error, IncompatiblePeer):
-        return Unreachable(f"{place} has no algorithm in common with tfprov: {error}")
-    if not stream.hung_up:
-        silent = isinstance(error.__context__, TimeoutError) or "No existing session" in str(error)
-        return Unreachable(
-            f"{place} does not answer as an SSH server" if silent else f"{place}: {error}"
-        )
-    if handshake.began_login:
-        return Unreachable(f"{place} closed the connection during login")
-    said = stream.complaints()
-    message = f"{place} closed the connection before login" + (f": {said}" if said else "")
-    # A proxy's own ssh may have been refused, and that must not be repeated.
-    return (
-        Unreachable(message) if re.search("denied|verification failed", said) else Dropped(message)
-    )
+    def _explain(self, refused: Refused) -> str:
+        settings, methods = self._settings, set(refused.methods)
+        tried, facts = [], []
+        if self._address.password and methods & {"password", "keyboard-interactive"}:
+            tried.append("the password")
+            methods -= {"password", "keyboard-interactive"}
+        if "publickey" in methods:
+            tried.append("every key")
+            facts = self._credentials.keyring.problems(settings)
+        wanted = " or ".join(words for method, words in METHODS.items() if method in methods)
+        if tried:
+            facts = [f"refused {' and '.join(tried)}", *facts]
+            facts += [f"it also takes {wanted}"] if wanted else []
+        else:
+            facts = [f"wants {wanted or ', '.join(methods)}"]
+        return f"Permission denied: {settings.user}@{settings.host} {'; '.join(facts)}"

@@ -21,6 +21,7 @@ class SshConfig:
     alias: str
     options: Mapping[str, list[str]]
     ssh_args: tuple[str, ...]
+    program: str
 
     def get(self, option: str) -> str | None:
         value = self.options.get(option, ["none"])[0]
@@ -51,20 +52,35 @@ class SshConfig:
         return self.options["user"][0]
 
     @property
+    def place(self) -> str:
+        return f"{self.host} port {self.port}"
+
+    @property
+    def known_as(self) -> str:
+        """The host's name in known_hosts."""
+        plain = self.host if self.port == 22 else f"[{self.host}]:{self.port}"
+        return (self.get("hostkeyalias") or plain).lower()
+
+    @property
+    def is_proxied(self) -> bool:
+        return bool(self.get("proxyjump") or self.get("proxycommand"))
+
+    @property
     def timeout(self) -> int:
         return int(self.get("connecttimeout") or 0) or CONNECT_SECONDS
 
     @property
     def jump(self) -> Address | None:
-        """The last jump host. As with ssh, only -F of the command line applies to it."""
+        """The last jump host, which `ssh` logs in to. Only -F of the command line applies to it."""
         if not (hops := self.get("proxyjump")):
             return None
         earlier, _, last = self.expand(hops).rpartition(",")
-        files = [word for word in _attached(self.ssh_args) if word.startswith("-F")]
+        files = [word for word in attached(self.ssh_args) if word.startswith("-F")]
         ssh_args = (*files, *(("-J", earlier) if earlier else ()))
-        return Address(last, host=f"ssh://{last.removeprefix('ssh://')}", ssh_args=ssh_args)
+        host = f"ssh://{last.removeprefix('ssh://')}"
+        return Address(last, host=host, ssh_args=ssh_args, ssh_program=self.program)
 
-    def expand(self, text: str, quote: Callable[[str], str] = str, **more: str) -> str:
+    def expand(self, text: str, quote: Callable[[str], str] = str) -> str:
         """Fill in tokens such as %h."""
         if "%" not in text:
             return text
@@ -79,13 +95,12 @@ class SshConfig:
             "i": str(os.getuid()),
             "l": socket.gethostname(),
             "L": socket.gethostname().partition(".")[0],
-            **more,
         }
         return re.sub("%(.)", lambda m: quote(tokens[m[1]]) if m[1] in tokens else m[1], text)
 
-    def command(self, option: str, **tokens: str) -> str | None:
+    def command(self, option: str) -> str | None:
         template = self.get(option)
-        return template and self.expand(template, shlex.quote, **tokens)
+        return template and self.expand(template, shlex.quote)
 
 
 def _expand_home(path: str) -> str:
@@ -94,7 +109,7 @@ def _expand_home(path: str) -> str:
     return os.path.expanduser(own)
 
 
-def _attached(words: tuple[str, ...]) -> list[str]:
-    """Join `-F FILE` into one word."""
+def attached(words: tuple[str, ...]) -> list[str]:
+    """Join `-F FILE` and `-J HOST` into one word each."""
     rest = iter(words)
-    return [word + next(rest, "") if word == "-F" else word for word in rest]
+    return [word + next(rest, "") if word in ("-F", "-J") else word for word in rest]

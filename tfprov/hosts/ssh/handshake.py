@@ -1,19 +1,22 @@
-"""One attempt to turn a stream into a session: agree on algorithms, check the host, log in."""
+"""Logins through Fabric and Paramiko: agree on algorithms, check the host, authenticate."""
 
 import logging
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import fabric
 import paramiko
+from paramiko.ssh_exception import IncompatiblePeer
 
 from tfprov.errors import Unreachable
+from tfprov.hosts.address import Address
 from tfprov.hosts.session import SILENCE_SECONDS
 from tfprov.hosts.ssh.config import SshConfig
-from tfprov.hosts.ssh.keyring import Keyring
-from tfprov.hosts.ssh.streams import Stream
-from tfprov.hosts.ssh.trust import Trust
+from tfprov.hosts.ssh.credentials import Credentials
+from tfprov.hosts.ssh.login import NeedsOpenssh, NoSession, Refused, hung_up_early, remote_command
+from tfprov.hosts.ssh.streams import BROKEN, SshLink, Stream
 
 # Without a handler, Paramiko's threads print tracebacks.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
@@ -21,33 +24,50 @@ logging.getLogger("paramiko").addHandler(logging.NullHandler())
 CHEAPEST_CIPHER = "aes128-gcm@openssh.com"
 
 
-class Refused(Exception):
-    """The host took none of the credentials that were at hand."""
+class ParamikoLogin:
+    def __init__(self, connection: fabric.Connection) -> None:
+        self._connection = connection
 
-
-class Transport(paramiko.Transport):
-    """Paramiko puts certificates last, so a host known by its CA would never show one."""
-
-    host_key_order: tuple[str, ...] = ()
-
-    @property
-    def preferred_keys(self) -> tuple[str, ...]:
-        supported = super().preferred_keys
-        return tuple(name for name in self.host_key_order if name in supported)
+    def start(self, script: str) -> SshLink:
+        try:
+            if not self._connection.is_connected:  # Fabric would log in again by itself
+                raise EOFError
+            channel = self._connection.create_session()
+        except paramiko.ChannelException:
+            raise NoSession("logged in, but the host allows no commands") from None
+        except BROKEN:
+            raise NoSession("the connection was lost just after login") from None
+        link = SshLink(channel)
+        limit = threading.Timer(SILENCE_SECONDS, link.close)  # Paramiko has none for this
+        limit.start()
+        try:
+            channel.exec_command(remote_command(script))
+        except BROKEN:
+            raise Unreachable("the connection was lost just after login") from None
+        finally:
+            limit.cancel()
+        return link
 
 
 class Handshake(paramiko.MissingHostKeyPolicy):
-    """Stands in for Paramiko's host key policy and its way of logging in."""
+    """One attempt. It stands in for Paramiko's host key policy and its way of logging in."""
 
-    def __init__(
-        self, settings: SshConfig, password: str | None, trust: Trust, keyring: Keyring
-    ) -> None:
-        self._settings, self._password = settings, password
-        self._trust, self._keyring = trust, keyring
-        self.began_login = False
+    def __init__(self, address: Address, settings: SshConfig, credentials: Credentials) -> None:
+        self._address, self._settings, self._credentials = address, settings, credentials
+        self._began_login = False
 
-    def open(self, stream: Stream) -> fabric.Connection:
-        settings, self._stream = self._settings, stream
+    def open(self, stream: Stream) -> ParamikoLogin:
+        self._stream = stream
+        try:
+            return ParamikoLogin(self._connect(stream))
+        except BaseException as error:
+            stream.close()
+            if not isinstance(error, BROKEN):
+                raise
+            raise self._explain(error) from None
+
+    def _connect(self, stream: Stream) -> fabric.Connection:
+        settings = self._settings
         connection = fabric.Connection(
             settings.host,
             user=settings.user,
@@ -70,40 +90,79 @@ class Handshake(paramiko.MissingHostKeyPolicy):
 
     def missing_host_key(self, client: object, hostname: str, key: paramiko.PKey) -> None:
         """Called for every host, since the client is given no keys of its own."""
-        self._trust.check(self._settings, key)
+        self._credentials.trust.check(self._settings, key, self._address.name)
 
     def authenticate(self, transport: paramiko.Transport) -> None:
-        self.began_login = True
-        settings = self._settings
-        if settings.get("pubkeyauthentication") not in ("no", "false"):
-            self._try_keys(transport)
-        if self._password and transport.is_active() and not transport.is_authenticated():
-            with suppress(paramiko.AuthenticationException):
-                transport.auth_password(settings.user, self._password)
-        if not transport.is_authenticated():
+        """Hand over to `ssh` before the password is spent on a host that wants more."""
+        self._began_login = True
+        password = self._address.password
+        # The first request that names no method is free; a later one counts as an attempt.
+        offered = self._offered(transport) if password else []
+        further = self._try_keys(transport)
+        if transport.is_active() and not (transport.is_authenticated() or further or offered):
+            offered = self._offered(transport)
+        if transport.is_authenticated():
+            return
+        if not transport.is_active():
             # A host that has had enough of our keys says so, and is not read to the end.
-            raise EOFError if self._stream.hung_up else Refused
+            raise EOFError if self._stream.hung_up else Refused()
+        methods = further or offered
+        if self._openssh_can_use(methods) or (further and not (password and "password" in further)):
+            raise NeedsOpenssh(second_factor=bool(further))
+        if password and "password" in methods:
+            with suppress(paramiko.AuthenticationException):
+                if transport.auth_password(self._settings.user, password, fallback=False):
+                    raise NeedsOpenssh(second_factor=True)
+        if not transport.is_authenticated():
+            raise EOFError if self._stream.hung_up else Refused(methods)
 
-    def _try_keys(self, transport: paramiko.Transport) -> None:
-        for key in self._keyring.keys(self._settings):
+    def _offered(self, transport: paramiko.Transport) -> list[str]:
+        try:
+            transport.auth_none(self._settings.user)
+        except paramiko.BadAuthenticationType as refusal:
+            return refusal.allowed_types
+        except paramiko.AuthenticationException as error:
+            _raise_if_silent(error)
+        return []
+
+    def _openssh_can_use(self, methods: list[str]) -> bool:
+        settings, credentials = self._settings, self._credentials
+        can_answer = self._address.password or credentials.prompts_for(settings)
+        return bool(
+            ("gssapi-with-mic" in methods and settings.says_yes("gssapiauthentication"))
+            or ("keyboard-interactive" in methods and can_answer)
+            or ("publickey" in methods and credentials.keyring.has_foreign_key(settings))
+        )
+
+    def _try_keys(self, transport: paramiko.Transport) -> list[str]:
+        """Return the methods that the host wants next, if it took a key and that is not enough."""
+        further: list[str] = []
+        if self._settings.get("pubkeyauthentication") in ("no", "false"):
+            return further
+        for key in self._credentials.keyring.keys(self._settings):
+            if transport.is_authenticated() or not transport.is_active():
+                break
             try:
-                further_methods = transport.auth_publickey(self._settings.user, key)
+                further = transport.auth_publickey(self._settings.user, key)
             except paramiko.BadAuthenticationType:
-                return
+                break
             except paramiko.AuthenticationException as error:
-                if "timeout" in str(error):
-                    raise Unreachable("the host stopped answering during login") from None
-                if not transport.is_active():
-                    return
+                _raise_if_silent(error)
             else:
-                if "publickey" not in further_methods:
-                    return
+                if "publickey" not in further:
+                    break
+        return further
 
-    def _transport(self, stream: Any, **options: Any) -> Transport:
-        transport = Transport(stream, **options)
+    def _transport(self, stream: Any, **options: Any) -> paramiko.Transport:
+        transport = paramiko.Transport(stream, **options)
         transport.handshake_timeout = SILENCE_SECONDS
-        transport.host_key_order = tuple(self._trust.algorithms(self._settings))
         offer = transport.get_security_options()
+        # The host should show a kind of key that can be checked.
+        known = self._credentials.trust.known_kinds(self._settings)
+        offer.key_types = sorted(
+            self._allowed("hostkeyalgorithms", offer.key_types),
+            key=lambda name: ("ssh-rsa" if name.startswith("rsa-") else name) not in known,
+        )
         ciphers = self._allowed("ciphers", offer.ciphers)
         offer.ciphers = sorted(ciphers, key=lambda name: name != CHEAPEST_CIPHER)
         offer.digests = self._allowed("macs", offer.digests)
@@ -115,5 +174,22 @@ class Handshake(paramiko.MissingHostKeyPolicy):
         if "curve25519-sha256" in names:  # Paramiko knows it by its older name
             names.append("curve25519-sha256@libssh.org")
         if not (allowed := [name for name in supported if name in names]):
-            raise Unreachable(f"tfprov supports none of the {option} in the SSH settings")
+            raise NeedsOpenssh
         return allowed
+
+    def _explain(self, error: Exception) -> Exception:
+        place = self._settings.place
+        if isinstance(error, IncompatiblePeer):
+            return NeedsOpenssh()
+        if not self._stream.hung_up:
+            if isinstance(error.__context__, TimeoutError) or "No existing session" in str(error):
+                return Unreachable(f"{place} does not answer as an SSH server")
+            return Unreachable(f"{place}: {error}")
+        if self._began_login:
+            return Unreachable(f"{place} closed the connection during login")
+        return hung_up_early(self._settings, self._stream.complaints())
+
+
+def _raise_if_silent(error: paramiko.AuthenticationException) -> None:
+    if "timeout" in str(error):
+        raise Unreachable("the host stopped answering during login") from None

@@ -1,7 +1,6 @@
 """The user's keys. Each is read, and its passphrase asked for, once in a run."""
 
 import base64
-import copy
 import os
 import socket
 import threading
@@ -12,12 +11,13 @@ from pathlib import Path
 from cryptography.exceptions import UnsupportedAlgorithm
 from paramiko import AgentKey, Message, PKey, SSHException
 from paramiko.agent import AgentSSH
-from paramiko.pkey import PublicBlob, UnknownKeyType
+from paramiko.pkey import UnknownKeyType
 
 from tfprov.hosts.address import Prompts
 from tfprov.hosts.ssh.config import SshConfig
 
 PASSPHRASE_ATTEMPTS = 3
+FOREIGN = "is not a key that tfprov can read"
 UNUSABLE = (OSError, ValueError, TypeError, SSHException, UnknownKeyType, UnsupportedAlgorithm)
 
 
@@ -39,37 +39,43 @@ class SharedAgent(AgentSSH):
             return super()._send_message(message)  # type: ignore[misc]
 
 
-class HeldKey(AgentKey):
-    """A key in an agent. Paramiko's own class shows the bare key of some certificates."""
-
-    def asbytes(self) -> bytes:
-        return self.blob
-
-
 class Keyring:
-    def __init__(self, prompts: Prompts | None, asking: threading.Lock) -> None:
+    def __init__(self, prompts: Prompts | None, asking: threading.RLock) -> None:
         self._prompts, self._asking = prompts, asking
-        self._agents: dict[str, list[HeldKey]] = {}
+        self._agents: dict[str, list[AgentKey]] = {}
         self._keys: dict[Path, PKey | str] = {}
         """A key, or why it cannot be used."""
         self._locked: set[Path] = set()
+        self._passphrases: dict[Path, str] = {}
         self._state = threading.Lock()
 
     def keys(self, settings: SshConfig) -> Iterator[PKey]:
         """Yield the keys to try. The named ones go first, since a host allows few attempts."""
-        others = self._in_agent(settings)
+        others = [key for key in self._in_agent(settings) if not _is_hardware(key)]
         for path in settings.paths("identityfile"):
-            public = {_public_half(Path(f"{path}{end}")) for end in ("", ".pub", "-cert.pub")}
+            public = {_public_half(Path(f"{path}{end}")) for end in ("", ".pub")}
             held = [key for key in others if key.blob in public]
             others = [key for key in others if key.blob not in public]
             if held:
-                for key in held:
-                    yield from _with_certificates(key, path, settings)
+                yield from held
             elif isinstance(loaded := self._load(path), PKey):
-                yield from _with_certificates(loaded, path, settings)
+                yield loaded
         if not settings.says_yes("identitiesonly"):
-            for key in others:
-                yield from _with_certificates(key, None, settings)
+            yield from others
+
+    def has_certificate(self, settings: SshConfig) -> bool:
+        beside = (f"{path}-cert.pub" for path in settings.paths("identityfile"))
+        held = self._in_agent(settings)
+        return any(map(os.path.exists, beside)) or any("-cert-" in key.name for key in held)
+
+    def has_foreign_key(self, settings: SshConfig) -> bool:
+        """Whether there is a key that only `ssh` can use, such as one on a hardware token."""
+        on_file = any(self._load(path) == FOREIGN for path in settings.paths("identityfile"))
+        return on_file or any(map(_is_hardware, self._in_agent(settings)))
+
+    def is_encrypted(self, path: Path) -> bool:
+        self._load(path)
+        return path in self._locked or path in self._passphrases
 
     def locked(self, settings: SshConfig) -> list[Path]:
         """List the host's keys whose passphrase could still be asked for."""
@@ -77,23 +83,28 @@ class Keyring:
             return []
         return [path for path in settings.paths("identityfile") if path in self._locked]
 
-    def unlock(self, path: Path) -> None:
+    def unlock(self, path: Path) -> str:
+        """Return the key's passphrase, which is empty if the user did not know it."""
         with self._asking:
-            if path not in self._locked or not self._prompts:
-                return
-            for _ in range(PASSPHRASE_ATTEMPTS):
-                if not (passphrase := self._prompts.secret(f"Passphrase for {path}")):
-                    break
-                with suppress(*UNUSABLE):
-                    self._keys[path] = PKey.from_path(path, passphrase.encode())  # type: ignore[arg-type]
-                    break
-            self._locked.remove(path)
+            if path in self._locked and self._prompts:
+                self._passphrases[path] = self._ask(path, self._prompts)
+                self._locked.remove(path)
+            return self._passphrases.get(path, "")
 
     def problems(self, settings: SshConfig) -> list[str]:
-        found = ((path, self._keys.get(path)) for path in settings.paths("identityfile"))
+        found = ((path, self._load(path)) for path in settings.paths("identityfile"))
         return [
             f"{path} {problem}" for path, problem in found if problem and isinstance(problem, str)
         ]
+
+    def _ask(self, path: Path, prompts: Prompts) -> str:
+        for _ in range(PASSPHRASE_ATTEMPTS):
+            if not (passphrase := prompts.secret(f"Passphrase for {path}")):
+                break
+            with suppress(*UNUSABLE):
+                self._keys[path] = PKey.from_path(path, passphrase.encode())  # type: ignore[arg-type]
+                return passphrase
+        return ""
 
     def _load(self, path: Path) -> PKey | str:
         with self._state:
@@ -108,10 +119,10 @@ class Keyring:
                         self._locked.add(path)
                         self._keys[path] = "needs its passphrase: add it to ssh-agent"
                     else:
-                        self._keys[path] = "is not a key that tfprov can read: add it to ssh-agent"
+                        self._keys[path] = FOREIGN
             return self._keys[path]
 
-    def _in_agent(self, settings: SshConfig) -> list[HeldKey]:
+    def _in_agent(self, settings: SshConfig) -> list[AgentKey]:
         setting = settings.options.get("identityagent", ["SSH_AUTH_SOCK"])[0]
         if setting == "SSH_AUTH_SOCK":
             path = os.environ.get(setting, "")
@@ -119,8 +130,7 @@ class Keyring:
             path = "".join(map(str, settings.paths("identityagent")))
         with self._state:
             if path not in self._agents:
-                keys = SharedAgent(path).get_keys() if path else ()
-                self._agents[path] = [HeldKey(key.agent, key.blob) for key in keys]
+                self._agents[path] = list(SharedAgent(path).get_keys()) if path else []
             return self._agents[path]
 
 
@@ -131,19 +141,5 @@ def _public_half(path: Path) -> bytes | None:
         return None
 
 
-def _with_certificates(key: PKey, path: Path | None, settings: SshConfig) -> Iterator[PKey]:
-    """Yield the key with each certificate that was made for it, and then alone."""
-    fields = Message(key.asbytes())
-    fields.get_string()  # the type; a certificate repeats what follows it
-    numbers = fields.get_remainder()
-    beside = [Path(f"{path}-cert.pub")] if path else []
-    for file in settings.paths("certificatefile") + beside:
-        if (blob := _public_half(file)) and numbers in blob and blob != key.asbytes():
-            yield _showing(key, PublicBlob.from_message(Message(blob)))
-    yield _showing(key, None)
-
-
-def _showing(key: PKey, certificate: PublicBlob | None) -> PKey:
-    twin = HeldKey(key.agent, key.blob) if isinstance(key, HeldKey) else copy.copy(key)
-    twin.public_blob = certificate
-    return twin
+def _is_hardware(key: AgentKey) -> bool:
+    return key.name.startswith("sk-")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfprov.errors import Unreachable
 from tfprov.hosts.address import Address
-from tfprov.hosts.ssh.config import SshConfig
+from tfprov.hosts.ssh.config import SshConfig, attached
 from tfprov.hosts.ssh.known_hosts import matches
 
 MAX_PROCESSES = 16  # each takes several of the 1,024 open files that a process may have
@@ -18,8 +18,8 @@ FILE_READ = re.compile(r"Reading configuration data (.*?)\r?$", re.MULTILINE)
 PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9._-]*")
 OPTION = re.compile(r'[\s"]*(\w+)[\s="]*(.*)')
 # What makes `ssh -G` print something that depends on the host. The tokens of a proxy are
-# printed as they are, and the control socket is not used.
-PERSONAL = re.compile(r"^(?!.*(proxycommand|controlpath)).*(%|hostname)", re.IGNORECASE)
+# printed as they are.
+PERSONAL = re.compile(r"^(?!.*proxycommand).*(%|hostname)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,13 @@ class Resolver:
 
     def resolve(self, address: Address) -> SshConfig:
         alias = address.host or address.name
-        group = (address.user, address.private_key, address.ssh_args, address.port is None)
+        group = (
+            address.user,
+            address.private_key,
+            address.ssh_args,
+            address.ssh_program,
+            address.port is None,
+        )
         with self._sampling.setdefault(group, threading.Lock()):
             if group not in self._samples:
                 with self._few_at_once:
@@ -64,10 +70,9 @@ class Resolver:
         return replace(sample.settings, alias=alias, options={**sample.settings.options, **own})
 
 
-def ask_ssh(address: Address) -> tuple[SshConfig, list[Path]]:
-    """Return a host's settings, and the files that they came from."""
-    alias = address.host or address.name
-    argv = ["ssh", "-G", "-T", "-v"]
+def ssh_arguments(address: Address) -> list[str]:
+    """Return what the inventory says about a host, for the command line of `ssh`."""
+    argv = []
     if address.port:
         argv += ["-p", str(address.port)]
     if address.user:
@@ -75,15 +80,24 @@ def ask_ssh(address: Address) -> tuple[SshConfig, list[Path]]:
     if address.private_key:
         key = os.path.expanduser(address.private_key).replace("%", "%%")
         argv += ["-o", f'IdentityFile="{key}"']
+    # Unlike -J, the option gives way to a ProxyCommand that comes before it.
+    return argv + [re.sub("^-J", "-oProxyJump=", word) for word in attached(address.ssh_args)]
+
+
+def ask_ssh(address: Address) -> tuple[SshConfig, list[Path]]:
+    """Return a host's settings, and the files that they came from."""
+    alias, program = address.host or address.name, address.ssh_program or "ssh"
     try:
         done = subprocess.run(
-            [*argv, *address.ssh_args, "--", alias],
+            [program, "-G", "-T", "-v", *ssh_arguments(address), "--", alias],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="surrogateescape",
         )
-    except FileNotFoundError:
-        raise Unreachable("OpenSSH's client reads the SSH settings: install `ssh` here") from None
+    except (FileNotFoundError, PermissionError):
+        raise Unreachable(
+            f"OpenSSH's client reads the SSH settings: install `{program}` here"
+        ) from None
     options = defaultdict(list)
     for line in done.stdout.splitlines():
         option, _, value = line.partition(" ")
@@ -92,7 +106,7 @@ def ask_ssh(address: Address) -> tuple[SshConfig, list[Path]]:
         reason = re.sub(r"(?m)^(debug\d|OpenSSH_).*\n", "", done.stderr).partition("usage:")[0]
         raise Unreachable(f"the SSH settings cannot be used: {reason.strip()}")
     files = [Path(name) for name in FILE_READ.findall(done.stderr)]
-    return SshConfig(alias, dict(options), address.ssh_args), files
+    return SshConfig(alias, dict(options), address.ssh_args, program), files
 
 
 def _named_hosts(files: list[Path], ssh_args: tuple[str, ...]) -> str:

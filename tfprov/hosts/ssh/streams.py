@@ -1,4 +1,4 @@
-"""What carries bytes: TCP, a ProxyCommand or a jump host under a session, and channels in it."""
+"""What carries bytes: TCP or a proxy's command under a Paramiko login, and channels in it."""
 
 import socket
 import subprocess
@@ -21,7 +21,7 @@ FAMILIES = {"inet": socket.AF_INET, "inet6": socket.AF_INET6}
 class Stream:
     """A socket for Paramiko that gives up on a stalled send, and whose `close` wakes readers."""
 
-    def __init__(self, raw: socket.socket | Channel) -> None:
+    def __init__(self, raw: socket.socket) -> None:
         self._raw, self._unread = raw, memoryview(b"")
         self.hung_up = False
         self._closed = False  # Paramiko reads this
@@ -54,10 +54,9 @@ class Stream:
 
     def close(self) -> None:
         self._closed = True
-        with suppress(*BROKEN):
+        with suppress(OSError):
             self._raw.shutdown(socket.SHUT_RDWR)
-        with suppress(*BROKEN):
-            self._raw.close()
+        self._raw.close()
 
 
 class CommandStream(Stream):
@@ -131,4 +130,4 @@ def dial(settings: SshConfig, keep: Callable[[Stream], Stream]) -> Stream:
             reason = error.strerror or f"no answer in {settings.timeout} seconds"
             if stream:
                 stream.close()
-    raise Unreachable(f"cannot connect to {settings.host} port {settings.port}: {reason}")
+    raise Unreachable(f"cannot connect to {settings.place}: {reason}")

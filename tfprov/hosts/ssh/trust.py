@@ -1,14 +1,9 @@
-"""Decides whether a host's key is the right one. Fabric by itself accepts any."""
+"""Decides whether a host's plain key is the right one. Fabric by itself accepts any."""
 
-import base64
-import subprocess
 import threading
-import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
-from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
-from cryptography.hazmat.primitives import serialization
 from paramiko import PKey
 
 from tfprov.errors import Unreachable
@@ -16,90 +11,58 @@ from tfprov.hosts.address import Prompts
 from tfprov.hosts.ssh import known_hosts
 from tfprov.hosts.ssh.config import SshConfig
 from tfprov.hosts.ssh.known_hosts import Entry, KnownHosts
+from tfprov.hosts.ssh.new_keys import NewKey, NewKeys, UnknownHost
 
-CERTIFIED = "-cert-v01@openssh.com"
 ACCEPTS_NEW = ("accept-new", "false", "no", "off")
-
-
-class UnknownHost(Exception):
-    """The user must be asked, and may take longer than the host would wait."""
-
-    def __init__(self, key: PKey) -> None:
-        self.key = key
 
 
 class Trust:
     """The known hosts of one run. Each file is read once."""
 
-    def __init__(self, prompts: Prompts | None, asking: threading.Lock) -> None:
-        self._prompts, self._asking = prompts, asking
+    def __init__(self, prompts: Prompts | None, asking: threading.RLock) -> None:
+        self._new_keys = NewKeys(prompts, asking) if prompts else None
         self._files: dict[Path, KnownHosts] = {}
+        self._found: dict[tuple[Path, str], list[Entry]] = {}
         self._accepted = KnownHosts("", "")
         self._state = threading.Lock()
 
-    def algorithms(self, settings: SshConfig) -> list[str]:
-        """Order the host key algorithms, so that the host shows a key that can be checked."""
-        entries = self._entries(settings, _name(settings))
-        has_authority = any(entry.marker == "@cert-authority" for entry in entries)
-        kinds = {entry.kind for entry in entries if not entry.marker}
+    def has_markers(self, settings: SshConfig) -> bool:
+        """Whether a CA or a revocation applies to the host. Those are for `ssh` to judge."""
+        return any(entry.marker for entry in self._relevant(settings))
 
-        def rank(algorithm: str) -> int:
-            if algorithm.endswith(CERTIFIED):
-                return 0 if has_authority else 3
-            return 1 if ("ssh-rsa" if algorithm.startswith("rsa-") else algorithm) in kinds else 2
+    def known_kinds(self, settings: SshConfig) -> set[str]:
+        return {entry.kind for entry in self._entries(settings, settings.known_as)}
 
-        return sorted(settings.listed("hostkeyalgorithms"), key=rank)
-
-    def check(self, settings: SshConfig, key: PKey) -> None:
-        name = _name(settings)
-        entries = self._entries(settings, name)
-        authority = _authority(key, (settings.get("hostkeyalias") or settings.host).lower())
-        shown = {key.asbytes(), authority}
-        for entry in entries:
-            if entry.marker == "@revoked" and entry.key in shown:
-                raise Unreachable(f"the host key of {name} is revoked in {entry.place}")
-        _check_revocation_list(settings, key)
-        if any(
-            (e.marker, e.key) in (("", key.asbytes()), ("@cert-authority", authority))
-            for e in entries
-        ):
+    def check(self, settings: SshConfig, key: PKey, name: str) -> None:
+        entries = self._entries(settings, settings.known_as)
+        if any(entry.key == key.asbytes() for entry in self._relevant(settings)):
             return
-        if others := [entry for entry in entries if not entry.marker]:
-            raise Unreachable(
-                f"the host key of {name} has CHANGED: it is now {key.fingerprint}, which is not the"
-                f" key in {others[0].place}. Someone may be listening in. If the host was"
-                f" reinstalled, remove the old key with: ssh-keygen -R '{name}'"
-            )
-        without_port = self._entries(settings, settings.host.lower())
-        if not any((entry.marker, entry.key) == ("", key.asbytes()) for entry in without_port):
-            self._meet(settings, key)
+        if entries:
+            raise changed(settings, key.fingerprint, entries[0].place)
+        if settings.get("stricthostkeychecking") not in ACCEPTS_NEW:
+            new = NewKey(settings.known_as, key.algorithm_name, key.fingerprint, name)
+            self.require_approval(settings, new)
+        self._remember(settings, key)
 
-    def ask(self, settings: SshConfig, key: PKey) -> None:
-        name = _name(settings)
-        with self._asking:
-            if self._accepted.find(name):
-                return
-            question = (
-                f"{name} is not a known host. Trust its key, {key.get_name()} {key.fingerprint}?"
-            )
-            if not (self._prompts and self._prompts.confirm(question)):
-                raise Unreachable(f"the host key of {name} was not accepted")
-            self._remember(settings, key)
-
-    def _meet(self, settings: SshConfig, key: PKey) -> None:
-        policy = settings.get("stricthostkeychecking")
-        if policy in ACCEPTS_NEW:
-            self._remember(settings, key)
-        elif policy == "ask" and self._prompts and not settings.says_yes("batchmode"):
+    def require_approval(self, settings: SshConfig, key: NewKey) -> None:
+        """Raise UnknownHost if the user has yet to be asked."""
+        may_ask = settings.get("stricthostkeychecking") != "true"
+        if not (self._new_keys and may_ask and not settings.says_yes("batchmode")):
+            raise unknown(settings, key)
+        if key not in self._new_keys.verdicts:
             raise UnknownHost(key)
-        else:
-            raise Unreachable(
-                f"the host key of {_name(settings)} is not known ({key.fingerprint}). Log in once"
-                " with ssh to check it, or set StrictHostKeyChecking to accept-new."
-            )
+        if not self._new_keys.verdicts[key]:
+            raise Unreachable(f"the host key of {key.name} was not accepted")
+
+    def login(self) -> AbstractContextManager[None]:
+        return self._new_keys.login() if self._new_keys else nullcontext()
+
+    def ask(self, key: NewKey) -> None:
+        assert self._new_keys
+        self._new_keys.ask(key)
 
     def _remember(self, settings: SshConfig, key: PKey) -> None:
-        name, hashed = _name(settings), settings.says_yes("hashknownhosts")
+        name, hashed = settings.known_as, settings.says_yes("hashknownhosts")
         line = known_hosts.format_line(name, key.get_name(), key.asbytes(), hashed)
         with self._state:
             if earlier := self._accepted.find(name):  # another thread met this host just now
@@ -111,24 +74,37 @@ class Trust:
                 with suppress(OSError):  # ssh goes on too, and meets the host again next time
                     known_hosts.append(path, line)
 
+    def _relevant(self, settings: SshConfig) -> list[Entry]:
+        """As for ssh, a host that is not known on its port may be known without it."""
+        own = self._entries(settings, settings.known_as)
+        return own or self._entries(settings, settings.host.lower())
+
     def _entries(self, settings: SshConfig, name: str) -> list[Entry]:
         paths = settings.paths("userknownhostsfile") + settings.paths("globalknownhostsfile")
         with self._state:
             self._files |= {path: _read(path) for path in paths if path not in self._files}
-            sources = [self._files[path] for path in paths] + [self._accepted]
-        if command := settings.command(
-            "knownhostscommand", H=name, I="ORDER", t="NONE", f="NONE", K="NONE"
-        ):
-            done = subprocess.run(command, shell=True, capture_output=True, errors="replace")
-            if done.returncode:
-                raise Unreachable(f"KnownHostsCommand failed: {done.stderr.strip()}")
-            sources.append(KnownHosts(done.stdout, "KnownHostsCommand"))
-        return [entry for source in sources for entry in source.find(name)]
+            for path in paths:
+                if (path, name) not in self._found:  # each hashed line costs an HMAC
+                    self._found[path, name] = self._files[path].find(name)
+            on_file = [entry for path in paths for entry in self._found[path, name]]
+            return on_file + self._accepted.find(name)
 
 
-def _name(settings: SshConfig) -> str:
-    plain = settings.host if settings.port == 22 else f"[{settings.host}]:{settings.port}"
-    return (settings.get("hostkeyalias") or plain).lower()
+def changed(settings: SshConfig, fingerprint: str, place: str) -> Unreachable:
+    name = settings.known_as
+    return Unreachable(
+        f"the host key of {name} has CHANGED: it is now {fingerprint}, which is not the"
+        f" key in {place}. Someone may be listening in. If the host was"
+        f" reinstalled, remove the old key with: ssh-keygen -R '{name}'"
+    )
+
+
+def unknown(settings: SshConfig, key: NewKey | None = None) -> Unreachable:
+    name, shown = (key.host, f" ({key.fingerprint})") if key else (settings.known_as, "")
+    return Unreachable(
+        f"the host key of {name} is not known{shown}. Log in once with ssh to check it,"
+        " or set StrictHostKeyChecking to accept-new."
+    )
 
 
 def _read(path: Path) -> KnownHosts:
@@ -138,45 +114,3 @@ def _read(path: Path) -> KnownHosts:
         return KnownHosts("", str(path))
     except OSError as error:
         raise Unreachable(f"cannot read {path}: {error.strerror}") from None
-
-
-def _public_line(key: PKey) -> bytes:
-    blob = key.public_blob
-    kind, data = (blob.key_type, blob.key_blob) if blob else (key.get_name(), key.asbytes())
-    return kind.encode() + b" " + base64.b64encode(data)
-
-
-def _authority(key: PKey, host: str) -> bytes | None:
-    """Return the key that vouches for this host, if it showed a certificate that is in order."""
-    if not key.public_blob:
-        return None
-    try:
-        certificate = serialization.load_ssh_public_identity(_public_line(key))
-        assert isinstance(certificate, serialization.SSHCertificate)
-        certificate.verify_cert_signature()
-    except (ValueError, InvalidSignature, UnsupportedAlgorithm):
-        return None
-    names = b",".join(certificate.valid_principals).decode(errors="replace")
-    if (
-        certificate.type is not serialization.SSHCertificateType.HOST
-        or not certificate.valid_after <= time.time() < certificate.valid_before
-        or certificate.critical_options
-        or (names and not known_hosts.matches(host, names))
-    ):
-        return None
-    line = certificate.signature_key().public_bytes(
-        serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH
-    )
-    return base64.b64decode(line.split()[1])
-
-
-def _check_revocation_list(settings: SshConfig, key: PKey) -> None:
-    """RevokedHostKeys names either a binary list, which ssh-keygen reads, or public keys."""
-    for path in settings.paths("revokedhostkeys"):
-        if (content := path.read_bytes()).startswith(b"SSHKRL"):
-            argv = ["ssh-keygen", "-Q", "-f", str(path), "/dev/stdin"]
-            revoked = subprocess.run(argv, input=_public_line(key), capture_output=True).returncode
-        else:
-            revoked = key.get_base64().encode() in content
-        if revoked:
-            raise Unreachable(f"the host key of {_name(settings)} is revoked in {path}")
