@@ -1,5 +1,6 @@
 """Roles and collections come from Galaxy, and collections also from git, archives and folders."""
 
+import json
 import shutil
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ import yaml
 from tests.role_install.galaxy_server import collection_files, says, serving_galaxy, tarball
 from tests.role_install.test_role_install import Repository, install
 from tfprov.role_install import versions
+from tfprov.role_install.lock import digest_of
 
 TREE = "collections/ansible_collections"
 HELLO = "roles/hello/tasks/main.yml"
@@ -213,6 +215,26 @@ def test_apply_stops_if_the_lock_file_has_moved_on(project, galaxy):
     require(project)
     install(project)
     assert "no longer pins this collection" in project.apply(expect=4).stderr
+
+
+def test_apply_reads_no_lock_file_where_tfprov_installed_nothing(project):
+    require(project, "lab.tools")
+    project.write({"requirements.lock": "numpy==2.0", f"{TREE}/lab/tools/{HELLO}": says("ours")})
+    project.play(roles=["lab.tools.hello"])
+    assert project.apply("--json").results[0]["msg"] == "ours"
+
+
+def test_what_was_stored_in_format_1_still_holds(project, galaxy):
+    pin = {"source": f"{galaxy.url}/gone/motd.tar.gz", "version": ""}
+    project.write({"roles/motd/tasks/main.yml": says("motd")})
+    pin["revision"] = digest = digest_of(project.folder / "roles/motd")
+    receipt = {"format": 1, "pin": pin, "digest": digest, "lock": "../../requirements.lock"}
+    project.write({"roles/motd/.tfprov-role.json": json.dumps(receipt)})
+    project.write({"requirements.lock": {"format": 1, "roles": {"motd": pin}}})
+    galaxy.add_collection("lab.tools", "1.0.0")
+    require(project, "lab.tools", roles=[pin["source"]])
+    assert install(project).stdout.startswith(f"ok        motd {digest[7:19]}\n")
+    assert yaml.safe_load(lock_text(project))["roles"] == {"motd": pin}
 
 
 def test_servers_are_asked_in_order_and_each_sees_only_its_own_token(project, galaxy, other):

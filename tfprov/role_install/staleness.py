@@ -22,9 +22,10 @@ def refuse_stale_collections(
     collections: Collections, projects: Iterable[Path], loader: Loader
 ) -> None:
     """Check all that the project pins: which of them a plugin imports is not known beforehand."""
-    locks = [lock.read_lock(path, loader) for project in projects for path in _locks_in(project)]
-    for name in sorted({name for locked in locks for name in locked.collections}):
-        if home := collections.locate(name, or_packaged=False):
+    for name, home in collections.installed().items():
+        locks = (path for project in projects for path in _locks_in(project))
+        pinned = (lock.read_lock(path, loader).collections for path in locks)
+        if lock.read_receipt(home) and any(name in pins for pins in pinned):
             _check(home, "collection", name, projects, loader)
 
 
