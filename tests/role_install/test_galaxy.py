@@ -72,12 +72,16 @@ def test_the_newest_is_pinned_and_stays_until_an_update(project, galaxy):
 
 
 def test_roles_by_version_and_their_dependencies_but_none_that_the_lab_has(project, galaxy):
-    for name in ("lab.java", "lab.git", "lab.own", "lab.web"):
+    for name in ("lab.java", "lab.git", "lab.own", "lab.shared", "lab.web"):
         galaxy.add_role(name, "v1.0")
         galaxy.add_role(name, "v2.0")
     needed = [{"role": "lab.java"}, {"src": "lab.java", "version": "v1.0"}, "lab.git", "lab.own"]
-    galaxy.add_role("lab.ci", "1.0", [*needed, "tfprov.wheel", "lab.tools.hello", "plain"])
+    galaxy.add_role(
+        "lab.ci", "1.0", [*needed, "lab.shared", "tfprov.wheel", "lab.tools.hello", "plain"]
+    )
     project.write({"roles/lab.own/tasks/main.yml": says("ours")})
+    project.write({"shared/lab.shared/tasks/main.yml": says("ours")})
+    project.env["ANSIBLE_ROLES_PATH"] = "roles:shared"
     project.write({"roles/requirements.yml": ["lab.web,v1.0", {"name": "ci", "src": "lab.ci"}]})
     for _ in range(2):
         project.tfprov("roles", "install", "-r", "roles/requirements.yml")
@@ -87,7 +91,8 @@ def test_roles_by_version_and_their_dependencies_but_none_that_the_lab_has(proje
     assert (project.folder / "roles/ci").is_dir()
     project.play(roles=["lab.git"])
     assert project.apply("--json").results[0]["msg"] == "lab.git v2.0"
-    assert "release: v1.0" in (project.folder / "roles/requirements.lock").read_text()
+    pins = yaml.safe_load((project.folder / "roles/requirements.lock").read_text())["roles"]
+    assert list(pins) == ["ci", "lab.git", "lab.java", "lab.web"]
 
 
 def test_a_role_without_releases_is_pinned_to_a_commit_of_its_branch(project, galaxy, tmp_path):

@@ -50,9 +50,9 @@ class RoleFetcher:
             chosen[need.name] = need
             roles.append(role := self._prepare(need))
             for each in self._dependencies(role.fetched or self.destination.place(need.name), need):
-                if each.name not in named_by_user:
-                    says_no_more = each.source == each.name and not each.version
-                    (bare if each.kind == "galaxy" and says_no_more else waiting).append(each)
+                is_a_name = each.source == each.name
+                if each.name not in named_by_user and not (is_a_name and each.kind == "folder"):
+                    (bare if is_a_name and not each.version else waiting).append(each)
         return roles
 
     def _is_the_labs(self, name: str) -> bool:
