@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.bridge.ansibles import path_with
 from tests.conformance.playbook_cases import CASES, run_twice, spec_of
 from tests.support.project import TFPROV, assert_no_crash
 
@@ -10,7 +11,9 @@ FAILURES = re.compile(r"(unreachable|failed|rescued|ignored)=[1-9]")
 
 
 @pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
-def test_does_what_ansible_was_recorded_to_do(case, tmp_path):
+def test_does_what_ansible_was_recorded_to_do(case, tmp_path, monkeypatch):
+    if (case / "library").is_dir():
+        monkeypatch.setenv("PATH", path_with())
     recorded, spec = json.loads((case / "expected.json").read_bytes()), spec_of(case)
     runs = run_twice([TFPROV, "apply"], case, tmp_path.resolve())
     said = ""

@@ -114,12 +114,8 @@ def saying(text):
 
 FILTER = offering("filter", "basename")
 PLUGINS = {
-    "library/ping.py": ("", {"ping": {}}),
-    "library/lab/quota": ("", {"quota": {}}),
     "library/command.py": ("", {"shell": "true"}),
-    "action_plugins/debug.py": ("", {"ansible.legacy.debug": {}}),
     "roles/lab/library/ping.py": ("", {"action": "ping"}),
-    "../home/.ansible/plugins/modules/ping.py": ("", {"ping": {}}),
     "filter_plugins/paths.py": (FILTER, saying("'a' | basename")),
     "filter_plugins/mapped.py": (FILTER, saying("['a'] | map('basename')")),
     "filter_plugins/new.py": (offering("filter", "gib"), saying("1 | gib")),

@@ -102,6 +102,9 @@ class Context(Protocol):
     def holds(self, condition: str | bool) -> bool:
         """Test a condition as `when` does."""
 
+    def hide(self, secrets: Iterable[str]) -> None:
+        """Keep some texts out of all further output."""
+
     def progress(self, text: str, done: float = 0, total: float = 0) -> None:
         """Tell the user how long work is going."""
 

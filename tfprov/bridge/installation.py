@@ -11,6 +11,8 @@ from tfprov.errors import TaskFailed
 HOW_TO_INSTALL = (
     "Put Ansible's `ansible-playbook` on PATH, or install it with `pip install 'tfprov[ansible]'`."
 )
+PROGRAMS = ("ansible-playbook", "ansible")
+RUNS_TFPROV = re.compile(rb"\btfprov\W+apply\b")
 PYTHON_SHEBANG = re.compile(rb"#!\s*((?:\S*/env\s+)?\S*python[\d.]*(?:[ \t]+-\w+)*)\s*")
 PYTHON_IN_VERSION = re.compile(r"^ *python version = .*\((/.*)\)$", re.MULTILINE)
 
@@ -22,7 +24,14 @@ class AnsibleFailed(TaskFailed):
 def find_program() -> str | None:
     """The one on PATH comes before the one in tfprov's own environment."""
     places = (None, sysconfig.get_path("scripts"))
-    return next(filter(None, (shutil.which("ansible-playbook", path=at) for at in places)), None)
+    programs = (shutil.which(name, path=at) for at in places for name in PROGRAMS)
+    return next((path for path in programs if path and not _is_tfprov(path)), None)
+
+
+def _is_tfprov(program: str) -> bool:
+    """A lab may have made `ansible-playbook` a wrapper of tfprov."""
+    with open(program, "rb") as file:
+        return bool(RUNS_TFPROV.search(file.read(4096)))
 
 
 def python_of(program: str) -> list[str]:

@@ -111,6 +111,8 @@ def command(
         for play in plays if any(lists) else ():
             _list(play, flags, options, *lists)
         if syntax_check:
+            for (kind, name), place in sorted(flags.role_finder.plugins.companion.bridged.items()):
+                click.echo(f"Through Ansible: the {kind} {name}, at {place}")
             click.echo(f"No mistakes in {', '.join(playbooks)}.")
         return
     check_hosts(plays, flags.inventory, options)

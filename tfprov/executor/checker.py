@@ -1,20 +1,22 @@
 """Tells the reader of playbooks which modules exist, and checks what needs no host."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from tfprov.api.module import Module
+from tfprov.bridge.finding import ModuleSource, Unavailable
 from tfprov.catalog.catalog import Catalog, Entry
 from tfprov.catalog.native import find_module
 from tfprov.catalog.own import blaming_author
 from tfprov.errors import InputError, Position, TaskFailed, did_you_mean
 from tfprov.executor.arguments import argument_names, by_field, describe, without_nulls
+from tfprov.executor.bridging import beyond, mistakes_of, module_for, source_of
 from tfprov.executor.state import Options
 from tfprov.executor.variables import role_variables, run_variables
-from tfprov.language.actions import STRUCTURAL, Signature
+from tfprov.language.actions import Signature
 from tfprov.language.loader import Loader
 from tfprov.language.source import SourceText, is_template, listed, position_of, templates_in
 from tfprov.language.tasks import Inherited, Task, Variables
@@ -34,6 +36,7 @@ class PlaybookChecker:
         """A template that cannot work is a warning here, unless `strict`; see also doomed.py."""
         self._catalog, self._loader = catalog, catalog.role_finder.loader
         self._options, self._strict = options, strict
+        self._signatures: dict[Entry, Signature] = {}
 
     def actions(self) -> Collection[str]:
         return self._catalog.names()
@@ -43,7 +46,9 @@ class PlaybookChecker:
 
     def signature(self, name: str, inherited: Inherited, position: Position) -> Signature | None:
         entry = self._catalog.module(name, inherited, position)
-        return _signature(entry) if entry else None
+        if entry and entry not in self._signatures:
+            self._signatures[entry] = _signature(entry, self._catalog)
+        return self._signatures[entry] if entry else None
 
     def builtin(self, name: str) -> type[Module] | None:
         return find_module(name)
@@ -53,16 +58,13 @@ class PlaybookChecker:
 
     def check(self, task: Task) -> None:
         module = task.module
-        if module:
+        if source := source_of(task):
+            self._check_bridged(task, source)
+        elif module:
             self._check_values(task, module)
-            for name in module.lacking(task.arguments):
-                message = f"`{name}` of {task.action} is not supported: a host that sets it fails"
-                self._loader.warnings.append(InputError(message, task.position))
+            self._check_lacking(task, module)
         elif task.action == "meta":
             _check_meta(task)
-        elif task.action not in STRUCTURAL:
-            message = f"the module '{task.action}' is not supported: a host that reaches it fails"
-            self._loader.warnings.append(InputError(message, task.position))
         if not (module and module.takes_prose):
             self.check_templates([task.arguments, task.loop and task.loop.terms])
         if self._strict:
@@ -82,6 +84,28 @@ class PlaybookChecker:
             self._loader.report(mistakes)
         else:
             self._loader.warnings += mistakes
+
+    def _check_bridged(self, task: Task, source: ModuleSource) -> None:
+        """Ansible is not started for a task that no host may reach; see also doomed.py."""
+        if self._strict or not source.companion.program:
+            mistakes = list(mistakes_of(task))
+            for mistake in mistakes:
+                hint = f"{mistake.hint} A host that reaches this task fails.".strip()
+                self._loader.warnings.append(InputError(mistake.message, mistake.position, hint))
+            if not mistakes and source.needs_ansible():
+                source.companion.note("module", source.name, task.position)
+
+    def _check_lacking(self, task: Task, module: type[Module]) -> None:
+        companion = self._catalog.role_finder.plugins.companion
+        if not beyond(module, task.arguments) or (companion.program and not self._strict):
+            return
+        try:
+            if module_for(task, task.arguments, self._catalog) is not module:
+                names = ", ".join(beyond(module, task.arguments))
+                companion.note("module", f"{task.action} (with {names})", task.position)
+        except Unavailable as error:
+            hint = "A host that sets it fails."
+            self._loader.warnings.append(InputError(str(error), task.position, hint))
 
     def _check_values(self, task: Task, module: type[Module]) -> None:
         """Validate the arguments that are written out, each alone."""
@@ -121,14 +145,24 @@ def render_without_host(
         raise InputError(str(error), templates_in(value)[0].position, hint) from None
 
 
-@cache
-def _signature(entry: Entry) -> Signature:
-    if not (module := entry.module):
-        return Signature(entry.name, None, "text")
-    takes_any = module.model_config.get("extra") == "allow"
-    return Signature(
-        entry.name, None if takes_any else argument_names(module), module.free_form, module
-    )
+class _OursOrAnsibles(list[str]):
+    """Lists the arguments of one of our modules, and also admits those of Ansible's."""
+
+    def __init__(self, entry: Entry, catalog: Catalog) -> None:
+        super().__init__(argument_names(entry.module))
+        self._counterpart = partial(catalog.counterpart, *entry)
+
+    def __contains__(self, name: object) -> bool:
+        if super().__contains__(name):
+            return True
+        theirs = self._counterpart()
+        return theirs is not None and name in theirs.source.documented_if_there()
+
+
+def _signature(entry: Entry, catalog: Catalog) -> Signature:
+    takes_any = entry.module.model_config.get("extra") == "allow"
+    arguments = None if takes_any else _OursOrAnsibles(entry, catalog)
+    return Signature(entry.name, arguments, entry.module.free_form, entry.module)
 
 
 def _needs_host(value: Any) -> bool:

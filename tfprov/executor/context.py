@@ -57,6 +57,9 @@ class TaskContext:
     def holds(self, condition: str | bool) -> bool:
         return self.scope.holds(condition)
 
+    def hide(self, secrets: Iterable[str]) -> None:
+        self.run.loader.secrets.update(list(secrets))
+
     def progress(self, text: str, done: float = 0, total: float = 0) -> None:
         self.run.emit(Progress(self.host, "working" if self.no_log else text, done, total))
 

@@ -1,8 +1,9 @@
-"""Finds the broken templates that a run is bound to reach, so that it does not start."""
+"""Finds the broken templates and missing modules that a run is bound to reach, before it starts."""
 
 from collections.abc import Iterator
 
 from tfprov.errors import InputError
+from tfprov.executor.bridging import mistakes_of
 from tfprov.executor.state import Options
 from tfprov.language.loader import Loader
 from tfprov.language.roles import Role
@@ -22,8 +23,11 @@ def doomed_templates(play: Play, options: Options, loader: Loader) -> Iterator[I
             ended_roles.update(task.inherited.roles[:1])
         elif step.startswith("end_"):
             return
-        elif is_exposed and ended_roles.isdisjoint(task.inherited.roles) and not _forgives(task):
-            yield from _mistakes(task, loader)
+        elif is_exposed and ended_roles.isdisjoint(task.inherited.roles):
+            if not _conditions(task) and not _may_be_empty(task):
+                yield from mistakes_of(task)
+            if not _forgives(task):
+                yield from _mistakes(task, loader)
 
 
 def _in_order(

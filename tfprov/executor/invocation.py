@@ -2,11 +2,16 @@
 
 import traceback
 from dataclasses import dataclass
+from functools import partial
 
 from tfprov.api.module import Module, Plan, Result
+from tfprov.bridge.finding import Unavailable
+from tfprov.bridge.modules import Bridged
+from tfprov.bridge.results import NOTES, diffs_in
 from tfprov.catalog.own import blaming_author, own_file_of
 from tfprov.errors import InputError, MissingPrerequisite, TaskFailed, Unreachable
 from tfprov.executor.context import TaskContext
+from tfprov.executor.old_python import refuse_old_python
 from tfprov.executor.outcome import Outcome
 from tfprov.executor.state import HostState
 from tfprov.hosts.host import Host
@@ -31,7 +36,12 @@ class Invocation:
     def outcome(self) -> Outcome:
         try:
             with blaming_author(own_file_of(self.module)):
-                outcome = self._look_then_change()
+                if isinstance(self.module, Bridged):
+                    outcome = self._through_ansible(self.module)
+                else:
+                    outcome = self._look_then_change()
+        except Unavailable as error:
+            outcome = Outcome(error.result, cannot_be_ignored=True)
         except MissingPrerequisite as missing:
             if self.check and self._state.has_changes_pending:
                 later = {"changed": True, "msg": f"after earlier changes: {missing}"}
@@ -62,7 +72,7 @@ class Invocation:
         if self.in_preflight and not self.check and plan.predictable:
             raise TaskFailed("a preflight only looks: move this task to the role's other tasks")
         writes = not self.check and (plan.predictable or not self.reads_only)
-        if writes and self.host.lock():
+        if writes and self._lock():
             return self._look_then_change()  # Another run may have done the work meanwhile.
         outcome = Outcome({"changed": True, **plan.result})
         if self.diff and plan.diff and not self.context.no_log:
@@ -79,6 +89,38 @@ class Invocation:
             with self.host.changing():
                 return Outcome(plan.run(self.host), diffs=outcome.diffs)
         return outcome
+
+    def _through_ansible(self, module: Bridged) -> Outcome:
+        """Such a module looks and changes in one call, so any call may be a change."""
+        run = partial(module.run, self.host, self.context, self.check, self.diff)
+        if self.check:
+            result = run()
+        elif self.in_preflight:
+            raise TaskFailed("a preflight only looks: move this task to the role's other tasks")
+        else:
+            module.chosen(self.context)[0].check()  # A refusal needs no lock.
+            if not self.reads_only:
+                self._lock()
+            self._state.may_notify += self.notifies
+            with self.host.changing():
+                result = run()
+            self._state.was_changed |= bool(result.get("changed"))
+        outcome = Outcome(result, "skipped" if result.get("skipped") else None)
+        for kind in () if self.context.no_log else NOTES:
+            for note in result.get(kind, ()):
+                self.context.run.notice(f"{module.source.name}: {note}")
+        if self.diff and outcome.changed and not self.context.no_log:
+            outcome.diffs = list(diffs_in(result))
+        if self.check and self.context.run.options.check:
+            # It does not say whether what it missed is something that an earlier task would make.
+            if outcome.result["failed"] and self._state.has_changes_pending:
+                raise MissingPrerequisite(str(result.get("msg")))
+            self._state.has_changes_pending |= outcome.changed
+        return outcome
+
+    def _lock(self) -> bool:
+        refuse_old_python(self.host, self.context)
+        return self.host.lock()
 
 
 def _lines_of(result: Result) -> Result:

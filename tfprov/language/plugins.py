@@ -1,4 +1,4 @@
-"""Finds a lab's own modules, and refuses what needs a plugin of Ansible's. It runs neither."""
+"""Finds a lab's own modules, and its plugins for Ansible. It runs neither."""
 
 import ast
 import os
@@ -43,6 +43,12 @@ CALLS = {
     "template": ("copy",),
 }
 """The modules to which others of Ansible's hand their work."""
+CORE_ACTIONS = {
+    *("add_host", "assemble", "assert", "async_status", "command", "copy", "debug", "fail"),
+    *("fetch", "gather_facts", "group_by", "include_vars", "package", "pause", "raw", "reboot"),
+    *("script", "service", "set_fact", "shell", "template", "unarchive", "uri"),
+}
+"""Under Ansible, these names mean its action plugin, even if `library` has such a module."""
 NOT_MODULES = {".json", ".md", ".ps1", ".pyc", ".rst", ".txt", ".yaml", ".yml"}
 OWN_FOLDER = "modules"
 IMPORTS_TFPROV = re.compile(rb"^[ \t]*(from|import) +tfprov\b", re.MULTILINE)
@@ -94,9 +100,10 @@ class Plugins:
         """Raise if the name means a plugin. `ansible.builtin.NAME` never does."""
         name = written.removeprefix(f"{LEGACY}.")
         for each in (name, *(CALLS.get(name, ()) if kind == "module" else ())):
-            if path := self._found.get((kind, each)):
+            if not (path := self._found.get((kind, each))):
+                self._used.setdefault((kind, each), position)
+            elif kind != "module" or each != name or not _stands_alone(path):
                 raise _refusal(kind, each, path, position)
-            self._used.setdefault((kind, each), position)
 
     def _add(self, folder_name: str, folder: Path) -> None:
         kind = KINDS[folder_name]
@@ -107,6 +114,8 @@ class Plugins:
             if kind == "module" and _is_for_tfprov(folder.parent / OWN_FOLDER / f"{path.stem}.py"):
                 continue  # A role may bring a module for each of the two programs.
             for name in _names_in(path, kind):
+                if folder_name == "action_plugins":  # It would run in its module's place.
+                    self._found.pop((kind, name), None)
                 self._found.setdefault((kind, name), path)
                 if name in IN_EVERY_RUN.get(kind, ()):
                     message = f"this would replace Ansible's own '{name}', and plugins are not run"
@@ -120,6 +129,15 @@ def own_modules(folder: Path) -> list[Path]:
     """List the modules that a role's or a playbook's folder has for tfprov."""
     paths = (folder / OWN_FOLDER).glob("[!_.]*.py") if os.path.isdir(folder / OWN_FOLDER) else ()
     return sorted(filter(_is_for_tfprov, paths))
+
+
+def is_action_plugin(path: Path) -> bool:
+    return path.parent.name in ("action_plugins", "action")
+
+
+def _stands_alone(path: Path) -> bool:
+    """Whether a task that names this file means it, and not a plugin of Ansible's that calls it."""
+    return is_action_plugin(path) or not (path.stem in CORE_ACTIONS or _is_for_tfprov(path))
 
 
 def _is_for_tfprov(path: Path) -> bool:
@@ -144,6 +162,10 @@ def _refusal(kind: str, name: str, path: Path, position: Position) -> InputError
         return InputError(
             f"{shown(path)} is for tfprov, but lies among Ansible's modules", position, hint
         )
+    if kind == "module":
+        message = f"the module '{name}' is a plugin, which cannot take the place of tfprov's here"
+        hint = f"Rename {shown(path)}, or write ansible.builtin.NAME for the built-in module."
+        return InputError(message, position, hint)
     hint = f"Ansible would use {shown(path)}. For a built-in {kind}, write ansible.builtin.{name}."
     return InputError(f"the {kind} '{name}' is a plugin, and plugins are not run", position, hint)
 

@@ -1,0 +1,63 @@
+"""Gives one of Ansible's modules the shape of ours."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from pydantic import ConfigDict
+
+from tfprov.api.module import Context, Module, Plan, Result
+from tfprov.bridge.actions import CHOOSERS
+from tfprov.bridge.finding import ModuleSource
+from tfprov.hosts.host import Host, HostView
+
+FREE_FORM = "_raw_params"
+
+
+class Bridged(Module):
+    """It looks and changes in one call, so the executor uses `run`, under --check too."""
+
+    model_config = ConfigDict(extra="allow")
+    free_form = FREE_FORM
+    variable_scope = "facts"
+    source: ClassVar[ModuleSource]
+
+    def plan(self, host: HostView, context: Context) -> Plan:
+        return Plan(apply=lambda host: self.run(host, context), predictable=False)
+
+    def run(self, host: Host, context: Context, check: bool = False, diff: bool = False) -> Result:
+        from tfprov.bridge.calling import call  # Most runs never come here.
+
+        source, arguments = self.chosen(context)
+        context.hide(_secrets(arguments, source.payload().secret))
+        return call(source, arguments, host, context, check, diff)
+
+    def chosen(self, context: Context) -> tuple[ModuleSource, dict[str, Any]]:
+        """Return the module that does the work, and its arguments."""
+        source, arguments = self.source, dict(self.model_extra or {})
+        if isinstance(arguments.get(FREE_FORM), Mapping):  # `module: "{{ arguments }}"`
+            arguments = {**arguments.pop(FREE_FORM), **arguments}
+        source.check()
+        if not source.found.action:
+            return source, arguments
+        choose = CHOOSERS[source.found.action]
+        if not (choice := choose(arguments, context.variable("ansible_facts", {}).get)):
+            raise source.refusal_of_action()
+        return source.other(choice[0]), choice[1]
+
+
+def bridged(source: ModuleSource) -> type[Bridged]:
+    manual = f"Goes through Ansible. `ansible-doc {source.name}` describes it."
+    return type(
+        "Bridged", (Bridged,), {"__module__": __name__, "__doc__": manual, "source": source}
+    )
+
+
+def _secrets(value: Any, names: frozenset[str], is_secret: bool = False) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for name, member in value.items():
+            yield from _secrets(member, names, is_secret or name in names)
+    elif isinstance(value, list | tuple):
+        for member in value:
+            yield from _secrets(member, names, is_secret)
+    elif is_secret and not isinstance(value, bool | None):
+        yield str(value)
