@@ -110,11 +110,11 @@ def test_what_ends_the_play_lets_a_running_task_finish(trio, stop, code):
 
 
 def test_all_hosts_pass_the_preflights_before_any_starts_a_role(trio):
-    check = {"command": "test ! -e log", "changed_when": False}
+    check = {"name": "check", "ping": {}}
     trio.write({"roles/a/tasks/preflight.yml": [check], "roles/a/tasks/main.yml": [note("main")]})
     trio.play(roles=["a"], pre_tasks=[on("h1", {"command": "sleep 0.5"})], strategy="free")
-    trio.apply()
-    assert len(log(trio)) == 3
+    done = [each["task"] for each in trio.apply("--json").events if each["event"] == "result"]
+    assert done[3:] == ["a : check"] * 3 + ["a : main"] * 3
 
 
 def test_a_source_build_refuses_hosts_that_are_not_in_step(trio):
