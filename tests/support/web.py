@@ -37,6 +37,8 @@ class Handler(SimpleHTTPRequestHandler):
             case "bossy":
                 flags = ("Deferred", "Skipped", "Waiting", "Unreachable", "Failed", "Changed")
                 self.answer(200, **dict.fromkeys(flags, "yes"))
+            case "cookies":
+                self.answer(200, Set_Cookie="session=a=1; Path=/", set_cookie="theme=dark")
             case "truncated":
                 self.answer(200, b"half", Content_Length=8)
             case _ if is_private and self.headers["Authorization"] != LOGIN:

@@ -147,6 +147,8 @@ class Module(BaseModel):
     """Arguments of Ansible's that make no difference here."""
     unsupported_arguments: ClassVar[tuple[str, ...]] = ()
     """Arguments of Ansible's that tfprov does not have. A role may leave them empty or false."""
+    unsupported_choices: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """Values of Ansible's that tfprov does not have, for arguments that it does."""
     free_form: ClassVar[str | None] = None
     """The field that takes the text of `module: some text`."""
     raw: ClassVar[frozenset[str]] = frozenset()
@@ -188,7 +190,11 @@ class Module(BaseModel):
     def lacking(cls, arguments: Mapping[str, Any]) -> list[str]:
         """Name the arguments that ask for something that tfprov does not have."""
         asked = (name for name in cls.unsupported_arguments if arguments.get(name))
-        return [name for name in asked if str(arguments[name]).lower() not in FALSE_WORDS]
+        choices = cls.unsupported_choices.items()
+        return [
+            *(name for name in asked if str(arguments[name]).lower() not in FALSE_WORDS),
+            *(name for name, values in choices if arguments.get(name) in values),
+        ]
 
     @model_validator(mode="before")
     @classmethod

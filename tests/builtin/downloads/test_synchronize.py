@@ -73,3 +73,12 @@ def test_what_goes_wrong_at_either_end_is_told(lab, image, project):
     for words, result in zip(cases, project.apply("--json").results, strict=True):
         assert words in result["msg"]
     assert not host.file("/etc/a").exists
+
+
+def test_from_a_delegate_to_the_controller(lab, image, project):
+    lab.start("store", image).write({"/srv/set/a": "data\n"})
+    lab.enrol(project)
+    copy = project.folder / "copy"
+    task = {"synchronize": {"src": "/srv/set/a", "dest": copy}, "delegate_to": "store"}
+    project.play(task, hosts="localhost")
+    assert project.converge(lambda: copy.exists() and copy.read_text()) == "data\n"

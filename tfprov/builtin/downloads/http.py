@@ -34,7 +34,7 @@ class WebClient(ReplacesFile):
     unsupported_arguments: ClassVar[tuple[str, ...]] = (
         *ReplacesFile.unsupported_arguments,
         *("ciphers", "client_cert", "client_key", "unredirected_headers", "use_gssapi"),
-        "use_netrc",
+        *("decompress", "use_netrc"),
     )
 
     url: Text

@@ -22,6 +22,8 @@ class Script(Runs):
     """The script's path on the controller, then its arguments, which a shell reads."""
     executable: Text | None = None
     """The interpreter to run it with."""
+    decrypt: bool = True
+    """Decrypt a vault file."""
     strip_empty_ends: bool = False
     """Drop the newlines at the end of the output."""
 
@@ -38,7 +40,7 @@ class Script(Runs):
         source, arguments = self._split(context)
         folder = host.call(scratch.make_private, bool(context.variable("ansible_async")))
         path = f"{folder}/{source.name}"
-        host.write(literal(path), context.decrypt(source) or source, mode=0o700)
+        host.write(literal(path), (self.decrypt and context.decrypt(source)) or source, mode=0o700)
         # The shell clears up, since a detached script outlives this task.
         command = f"{self.executable or ''} {shlex.quote(path)}{arguments}"
         traps = f"trap {shlex.quote(f'rm -rf {folder}')} EXIT; trap exit TERM"

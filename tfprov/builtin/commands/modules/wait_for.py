@@ -14,6 +14,7 @@ class WaitFor(Module):
     """Waits for a port or a path to come or go. With neither, it waits for `timeout` seconds."""
 
     unsupported_arguments = ("active_connection_states", "exclude_hosts")
+    unsupported_choices = {"state": ("drained",)}
 
     path: Text | None = None
     """The path to wait for."""

@@ -17,9 +17,10 @@ from tfprov.errors import TaskFailed
 from tfprov.hosts.host import Host, HostView
 
 CONTENT_TYPES = {"json": "application/json", "form-urlencoded": "application/x-www-form-urlencoded"}
+OLD_POLICIES = {"True": "all", "yes": "all", "urllib2": "all", "False": "none", "no": "none"}
 Policy = Annotated[
     Literal["safe", "all", "none"],
-    BeforeValidator(lambda value: {"True": "all", "False": "none"}.get(str(value), value)),
+    BeforeValidator(lambda value: OLD_POLICIES.get(str(value), value)),
 ]
 
 
@@ -33,6 +34,7 @@ class Uri(WebClient, Guarded):
         "src",
         "unix_socket",
     )
+    unsupported_choices = {"body_format": ("form-multipart",)}
 
     method: Text = "GET"
     """The request's method."""
@@ -94,6 +96,9 @@ class Uri(WebClient, Guarded):
             result["location"] = urljoin(answer["url"], result["location"])
         result |= {"status": answer["status"], "url": answer["url"]}
         result["redirected"] = answer["redirected"]
+        pairs = (cookie.partition(";")[0].partition("=") for cookie in answer.get("cookies", []))
+        result["cookies"] = cookies = {name.strip(): value.strip() for name, _, value in pairs}
+        result["cookies_string"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         text = answer["body"].decode(errors="replace")
         if self.return_content:
             result["content"] = text

@@ -58,5 +58,6 @@ def _answer(response: Any) -> "dict[str, Any]":
         "reason": getattr(response, "reason", "OK"),
         "url": response.geturl(),
         "headers": {name.lower(): value for name, value in response.headers.items()},
+        "cookies": response.headers.get_all("set-cookie", []),
         "body": body,
     }

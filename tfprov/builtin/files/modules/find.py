@@ -28,6 +28,7 @@ class Find(Module):
 
     aliases: ClassVar = {
         **dict.fromkeys(("path", "name"), "paths"),
+        **dict.fromkeys(("checksum", "checksum_algo"), "checksum_algorithm"),
         "pattern": "patterns",
         "exclude": "excludes",
     }

@@ -16,7 +16,6 @@ class Stat(Module):
         **dict.fromkeys(("mime", "mime_type", "mime-type"), "get_mime"),
         **dict.fromkeys(("attr", "attributes"), "get_attributes"),
     }
-    unsupported_arguments = ("get_selinux_context",)
 
     path: HostPath
     """The path to look at."""
@@ -30,8 +29,10 @@ class Stat(Module):
     """Add `mimetype` and `charset`, which are `unknown` on a host without file(1)."""
     get_attributes: bool = True
     """Add `attr_flags`, the letters that lsattr(1) shows, and `attributes`, such as `immutable`."""
+    get_selinux_context: bool = False
+    """Add `selinux_context`: the user, role, type and level of the label, or three nulls."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
         algorithm = self.checksum_algorithm if self.get_checksum else None
-        extras = self.get_mime, self.get_attributes
+        extras = self.get_mime, self.get_attributes, self.get_selinux_context
         return Plan({"stat": host.call(status, self.path, self.follow, algorithm, *extras)})

@@ -50,7 +50,7 @@ def summary(path: str, found: os.stat_result) -> "dict[str, Any]":
 
 @reads
 def status(
-    path: str, follow: bool, algorithm: "str | None", mime: bool, flags: bool
+    path: str, follow: bool, algorithm: "str | None", mime: bool, flags: bool, label: bool
 ) -> "dict[str, Any]":
     path = expand(path)
     try:
@@ -70,6 +70,11 @@ def status(
         letters = _ask("lsattr", "-d", "--", path).partition(" ")[0].replace("-", "")
         names = [FLAGS[letter] for letter in letters if letter in FLAGS]
         facts.update(attr_flags=letters, attributes=names)
+    if label:
+        facts["selinux_context"] = [None] * 3
+        with suppress(OSError):
+            found = os.getxattr(path, "security.selinux", follow_symlinks=follow)
+            facts["selinux_context"] = os.fsdecode(found).rstrip("\0").split(":", 3)
     return facts
 
 

@@ -21,6 +21,8 @@ class Debconf(Module):
 
     aliases = {"pkg": "name", "selection": "question", "setting": "question", "answer": "value"}
 
+    unsupported_choices = {"vtype": ("seen",)}
+
     name: Word
     """The package."""
     question: Word | None = None

@@ -5,3 +5,4 @@ class GatherFacts(Setup):
     """Gather facts as a play does: after it, `gathering = smart` passes the host over."""
 
     completes_facts = True
+    ignored_arguments = ("parallel",)

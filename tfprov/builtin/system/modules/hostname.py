@@ -12,17 +12,22 @@ from tfprov.builtin.system.remote import facts
 from tfprov.hosts.host import Host, HostView
 
 NOT_A_COMMENT = re.compile(r"\s*[^#\s]")
+OTHER_SYSTEMS = (
+    *("alpine", "darwin", "freebsd", "generic", "macos", "macosx", "openbsd", "openrc"),
+    *("redhat", "sles", "solaris"),
+)
 
 
 class Hostname(Module):
     """Name the host, now and at boot. /etc/hosts is left as it is."""
 
     variable_scope = "facts"
+    unsupported_choices = {"use": OTHER_SYSTEMS}
 
     name: Annotated[Text, Field(pattern=r"^\w[\w.-]*$", max_length=64)]
     """The new name."""
     use: Literal["debian", "systemd"] | None = None
-    """Both come to the same. Other systems keep the name elsewhere, and are not supported."""
+    """Both come to the same."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
         is_named = host.call(facts.platform)["nodename"] == self.name

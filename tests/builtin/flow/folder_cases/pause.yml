@@ -1,0 +1,3 @@
+for a time:
+  with: {seconds: 1}
+  ignore: [stop, stdout, stdout_lines]
