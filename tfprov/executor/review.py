@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
+from tfprov.bridge.installation import HOW_TO_INSTALL
 from tfprov.errors import InputError, Position
 from tfprov.executor.state import Options
 from tfprov.language.inventory import Inventory
+from tfprov.language.loader import shown
 from tfprov.language.roles import Role, RoleFinder
 from tfprov.language.source import SourceText, position_of
 from tfprov.language.tasks import Play, RoleRun, Variables, tasks_in
@@ -19,6 +21,7 @@ from tfprov.language.templates import (
     templates_of_role,
 )
 from tfprov.templating.compiling import plugins_in
+from tfprov.templating.plugins import use_plugins
 
 NEARLY = 0.885
 """How alike two names must be: two swapped letters in nine are just within it."""
@@ -33,9 +36,10 @@ class Review:
         self._uses = [step for step in steps if isinstance(step, RoleRun)]
         self._roles = list(dict.fromkeys(use.role for use in self._uses))
         self._given: list[Variables] = [options.extra_variables, *inventory.layers()]
+        use_plugins(role_finder.plugins)
 
     def refuse_plugins(self) -> None:
-        """Report each filter, test or lookup that means a plugin, also in roles yet to be read."""
+        """Without Ansible, report each use of a lab's plugin, also in roles yet to be read."""
         self._refuse_plugins_in(self._templates())
         self._role_finder.checks.append(
             lambda role: self._refuse_plugins_in(self._templates([*self._roles, role]))
@@ -85,7 +89,10 @@ class Review:
             yield from templates_of_role(role, self._loader)
 
     def _refuse_plugins_in(self, templates: Iterable[SourceText]) -> None:
-        for text in templates if self._role_finder.plugins.serve_templates else ():
-            for kind, name, position in plugins_in(text):
-                with self._loader.carrying_on():
-                    self._role_finder.plugins.use(kind, name, position)
+        plugins = self._role_finder.plugins
+        if not plugins.serve_templates or plugins.companion.program:
+            return
+        for kind, name, position in (use for text in templates for use in plugins_in(text)):
+            if path := plugins.file_of(kind, name):
+                message = f"the {kind} '{name}' is a plugin, {shown(path)}, which needs Ansible"
+                self._loader.report([InputError(message, position, HOW_TO_INSTALL)])

@@ -2,7 +2,7 @@
 
 import ast
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum, auto
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, ParamSpec
 
 import jinja2
 
-from tfprov.errors import InputError, Position, did_you_mean
+from tfprov.errors import InputError, Position
 from tfprov.language.source import TEMPLATE_HEADER, SourceText
 from tfprov.templating import lookups
 from tfprov.templating.filters import FILTERS
 from tfprov.templating.jinja import Jinja, PluginUse
 from tfprov.templating.markers import OMIT
+from tfprov.templating.plugins import LabPlugins, Table, lab_plugins
 from tfprov.templating.predicates import TESTS
 
 P = ParamSpec("P")
@@ -46,10 +47,14 @@ def split_header(source: str) -> tuple[dict[str, Any], str]:
 
 
 @cache
-def _jinja(options: tuple[tuple[str, Any], ...], folders: tuple[Path, ...] = ()) -> Jinja:
+def _jinja(
+    options: tuple[tuple[str, Any], ...],
+    lab: LabPlugins | None = None,
+    folders: tuple[Path, ...] = (),
+) -> Jinja:
     loader = jinja2.FileSystemLoader(folders, encoding="utf-8-sig")
-    jinja = Jinja(FILTERS, TESTS, loader=loader, **dict(options))
-    jinja.globals |= lookups.GLOBALS | {"omit": OMIT}
+    jinja = Jinja(FILTERS, TESTS, lab, loader=loader, **dict(options))
+    jinja.globals |= lookups.template_globals(lab) | {"omit": OMIT}
     return jinja
 
 
@@ -66,24 +71,28 @@ def _once(compile_: Callable[P, jinja2.Template]) -> Callable[P, jinja2.Template
 
 
 @_once
-def inline(source: str) -> jinja2.Template:
+def inline(source: str, lab: LabPlugins | None) -> jinja2.Template:
     options, source = split_header(source)
-    jinja = _jinja(tuple(sorted(options.items())))
+    jinja = _jinja(tuple(sorted(options.items())), lab)
     return jinja.from_string(jinja.keep_backslashes(source) if "\\" in source else source)
 
 
 @_once
-def expression(source: str) -> jinja2.Template:
-    jinja = _jinja(())
+def expression(source: str, lab: LabPlugins | None) -> jinja2.Template:
+    jinja = _jinja((), lab)
     return jinja.from_string(jinja.expression(source))
 
 
 @_once
 def from_file(
-    source: str, path: str, folders: tuple[Path, ...], options: tuple[tuple[str, Any], ...]
+    source: str,
+    lab: LabPlugins | None,
+    path: str,
+    folders: tuple[Path, ...],
+    options: tuple[tuple[str, Any], ...],
 ) -> jinja2.Template:
     own, source = split_header(source)
-    jinja = _jinja(tuple(sorted((dict(options) | own).items())), folders)
+    jinja = _jinja(tuple(sorted((dict(options) | own).items())), lab, folders)
     code = jinja.compile(source, filename=path)
     return jinja.template_class.from_code(jinja, code, jinja.make_globals(None))
 
@@ -100,21 +109,21 @@ def template_mistakes(
     source: SourceText, is_expression: bool, at_least: Certainty = Certainty.MAY_FAIL
 ) -> Iterator[InputError]:
     """Find what is wrong with a template, whatever its variables are."""
-    jinja = _jinja(())
-    known: dict[str, Collection[str]] = {
-        "filter": jinja.filters,
-        "test": jinja.tests,
-        "lookup": lookups.LOOKUPS,
-    }
+    tables = tables_at(source.position)
     uses = _plugins_used(source, is_expression)
     if isinstance(uses, _Unparsed):
         yield InputError(uses.message, _at(source, uses.line))
         return
     for kind, name, line, is_needed in uses:
         certainty = Certainty.ALWAYS_FAILS if is_needed else Certainty.MAY_FAIL
-        if certainty >= at_least and name not in known[kind]:
-            hint = did_you_mean(name, known[kind])
+        if certainty >= at_least and (hint := tables[kind].why_missing(name)) is not None:
             yield InputError(f"unknown {kind} '{name}'", _at(source, line), hint)
+
+
+def tables_at(position: Position) -> dict[str, Table]:
+    lab = lab_plugins(position.file)
+    jinja = _jinja((), lab)
+    return {"filter": jinja.filters, "test": jinja.tests, "lookup": lookups.LOOKUPS.behind(lab)}
 
 
 def plugins_in(source: SourceText) -> Iterator[tuple[str, str, Position]]:

@@ -14,8 +14,9 @@ from jinja2.visitor import NodeTransformer
 from tfprov.errors import Position
 from tfprov.language.source import SourceText, has_markup
 from tfprov.language.vault import Encrypted
-from tfprov.names import Table, short_name
+from tfprov.names import short_name
 from tfprov.templating.markers import UndefinedValue, VaultStaysShut, plain
+from tfprov.templating.plugins import LabPlugins, Table
 from tfprov.templating.rendering import RENDERING
 
 SCOPE = "_tfprov_scope"
@@ -191,12 +192,20 @@ class Jinja(SandboxedEnvironment):
     code_generator_class = _NativeOutput
     context_class = _Context
     concat = staticmethod(join_output)
+    filters: Table
+    tests: Table  # type: ignore[assignment]
 
-    def __init__(self, filters: Mapping[str, Any], tests: Mapping[str, Any], **options: Any):
+    def __init__(
+        self,
+        filters: Mapping[str, Any],
+        tests: Mapping[str, Any],
+        lab: LabPlugins | None,
+        **options: Any,
+    ):
         options = {"trim_blocks": True, "extensions": EXTENSIONS, **options}
         super().__init__(undefined=UndefinedValue, optimized=False, **options)
-        self.filters = Table("filter", _passing_undefined({**self.filters, **filters}))
-        self.tests = Table("test", _passing_undefined({**self.tests, **tests}))
+        self.filters = Table("filter", _passing_undefined({**self.filters, **filters}), lab)
+        self.tests = Table("test", _passing_undefined({**self.tests, **tests}), lab)
         self.filters |= {"_force": force, "_embedded": _embedded, "_even_if_shut": _even_if_shut}
         self.globals["range"] = _bounded_range
 

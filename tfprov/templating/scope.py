@@ -31,6 +31,7 @@ from tfprov.templating.markers import (
     VaultStaysShut,
     plain,
 )
+from tfprov.templating.plugins import LabPlugins, lab_plugins
 from tfprov.templating.rendering import RENDERING
 
 OWN_TYPE = re.compile(r"tfprov\.[\w.]+\.(\w+)(?= object)")
@@ -85,6 +86,11 @@ class Scope(Mapping[str, Any]):
             for name in layer.keys() & names
         }
 
+    def without_templates(self) -> dict[str, Any]:
+        """Return the variables that need no rendering."""
+        written = {name: layer[name] for layer in reversed(self._layers) for name in layer}
+        return {name: value for name, value in written.items() if not needs_rendering(value)}
+
     def deferred(self, name: str) -> Any:
         for layer in self._layers:
             if name in layer:
@@ -106,7 +112,7 @@ class Scope(Mapping[str, Any]):
         """Render, but leave a marker where something is undefined, for `default` to find."""
         if isinstance(value, str):
             if isinstance(value, SourceText) and has_markup(value):
-                return self._run(lambda: compiling.inline(value), value, value.position)
+                return self._run(lambda lab: compiling.inline(value, lab), value, value.position)
             return value
         if isinstance(value, dict):
             return {key: self.render_lazily(member) for key, member in value.items()}
@@ -125,7 +131,7 @@ class Scope(Mapping[str, Any]):
             # Otherwise a host's output, passed through a variable, could run lookups here.
             raise TemplateFailed(f"'{expression}' is data, so it is not run as an expression")
         return _settled(
-            self._run(lambda: compiling.expression(expression), "", expression.position)
+            self._run(lambda lab: compiling.expression(expression, lab), "", expression.position)
         )
 
     def holds(self, condition: Any) -> bool:
@@ -145,8 +151,10 @@ class Scope(Mapping[str, Any]):
     def look_up(self, name: str, terms: Any) -> list[Any]:
         """Return the items of `with_NAME: terms`."""
         terms = self.render_lazily(terms)
+        terms = terms if isinstance(terms, list) else [terms]
+        table = lookups.LOOKUPS.behind(lab_plugins(next(iter(self.search_path), "")))
         try:
-            found = lookups.run_lookup(self, name, terms if isinstance(terms, list) else [terms])
+            found = lookups.run_lookup(table, self, name, terms)
             return list(plain(found))
         except jinja2.UndefinedError as error:
             raise UndefinedVariable(str(error)) from None
@@ -184,16 +192,21 @@ class Scope(Mapping[str, Any]):
             return source
         folders, settings = (path.parent, *self.folders("templates")), tuple(options.items())
         output = self.overlaid({**_about_template(path), **variables})._run(
-            lambda: compiling.from_file(source, str(path), folders, settings),
+            lambda lab: compiling.from_file(source, lab, str(path), folders, settings),
             source,
             Position(name),
         )
         return _settled(output)
 
-    def _run(self, compiled: Callable[[], jinja2.Template], source: str, position: Position) -> Any:
+    def _run(
+        self,
+        compiled: Callable[[LabPlugins | None], jinja2.Template],
+        source: str,
+        position: Position,
+    ) -> Any:
         outer = RENDERING.set(self)
         try:
-            template = compiled()
+            template = compiled(lab_plugins(position.file))
             context = template.new_context({SCOPE: self})
             output = join_output(template.root_render_func(context))
             if isinstance(output, jinja2.Undefined):
@@ -240,6 +253,12 @@ def _about_template(path: Path) -> dict[str, Any]:
         "template_mtime": datetime.fromtimestamp(found.st_mtime),
         "template_run_date": datetime.now(),
     }
+
+
+def needs_rendering(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(needs_rendering, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Encrypted) or is_template(value)
 
 
 def _settled(value: Any) -> Any:

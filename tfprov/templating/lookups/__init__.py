@@ -1,21 +1,22 @@
 """Lookups: `lookup('file', name)`, `query(...)` and `with_NAME`. They run on the controller."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from jinja2 import UndefinedError
 
-from tfprov.errors import TfprovError, did_you_mean
-from tfprov.names import Table
+from tfprov.errors import TfprovError
 from tfprov.templating import containers
 from tfprov.templating.lookups import files, lists, outside, passwords, tables, variables
 from tfprov.templating.markers import UndefinedValue, plain
+from tfprov.templating.plugins import LabPlugins, Table
 from tfprov.templating.rendering import RENDERING, Renderer, Terms
 
-LOOKUPS: Table[Callable[..., Terms]] = Table(
+LOOKUPS = Table(
     "lookup",
     {
         "csvfile": tables.csvfile,
@@ -66,21 +67,26 @@ def lookups_so_far() -> int:
     return _count.get()
 
 
-def run_lookup(scope: Renderer, name: str, terms: Terms, **options: Any) -> Terms:
+def run_lookup(table: Table, scope: Renderer, name: str, terms: Terms, /, **options: Any) -> Terms:
     if not _allowed.get():
         raise ValueError("no lookup may run now")
     _count.set(lookups_so_far() + 1)
-    if not (run := LOOKUPS.get(name)):
-        raise ValueError(f"unknown lookup '{name}'. {did_you_mean(name, LOOKUPS)}".strip())
+    run = table[name]
     found: Terms = run(scope, terms if run is files.first_found else plain(terms), **options)
     return found
 
 
 def lookup(
-    name: str, /, *terms: Any, wantlist: bool = False, errors: str = "strict", **options: Any
+    table: Table,
+    name: str,
+    /,
+    *terms: Any,
+    wantlist: bool = False,
+    errors: str = "strict",
+    **options: Any,
 ) -> Any:
     try:
-        found = run_lookup(RENDERING.get(), name, list(terms), **options)
+        found = run_lookup(table, RENDERING.get(), name, list(terms), **options)
     except UndefinedError as error:
         return UndefinedValue(hint=error.message)
     except (TfprovError, ValueError, OSError):
@@ -94,9 +100,9 @@ def lookup(
     return ",".join(found) if all(isinstance(value, str) for value in found) else found
 
 
-def query(name: str, /, *terms: Any, **options: Any) -> Any:
+def query(table: Table, name: str, /, *terms: Any, **options: Any) -> Any:
     options["wantlist"] = True
-    return lookup(name, *terms, **options)
+    return lookup(table, name, *terms, **options)
 
 
 def now(utc: bool = False, fmt: str = "") -> Any:
@@ -104,10 +110,15 @@ def now(utc: bool = False, fmt: str = "") -> Any:
     return moment.strftime(fmt) if fmt else moment
 
 
-GLOBALS: dict[str, Any] = {
-    "lookup": lookup,
-    "query": query,
-    "q": query,
-    "now": now,
-    "undef": lambda hint="a mandatory variable was not given a value": UndefinedValue(hint=hint),
-}
+def undef(hint: str | None = None) -> UndefinedValue:
+    return UndefinedValue(hint=hint or "a mandatory variable was not given a value")
+
+
+def template_globals(lab: LabPlugins | None) -> dict[str, Any]:
+    table = LOOKUPS.behind(lab)
+    return {
+        **dict.fromkeys(("query", "q"), partial(query, table)),
+        "lookup": partial(lookup, table),
+        "now": now,
+        "undef": undef,
+    }
