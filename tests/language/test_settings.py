@@ -221,3 +221,12 @@ def test_a_comment_after_a_switch_is_refused_only_where_ansible_would_misread_it
     assert said(project, "seen") == "seen"
     configure(project, "no_log = true # always")
     assert "ansible.cfg:2: no_log: Ansible reads this as false" in project.apply(expect=4).stderr
+
+
+def test_become_allow_same_user_has_sudo_lead_to_the_login_itself(lab, project):
+    lab.start("node")
+    lab.enrol(project)
+    task = {"shell": "echo $SUDO_USER", "become": True, "become_user": "admin"}
+    assert project.task(task)["stdout"] == ""
+    configure(project, "[privilege_escalation]\nbecome_allow_same_user = true\n")
+    assert project.task(task)["stdout"] == "admin"

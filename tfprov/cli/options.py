@@ -175,6 +175,7 @@ class FleetFlags:
             "become": self.become or config.flag("become"),
             "become_user": self.become_user or config.text("become_user"),
             "become_password": config.text("become_password"),
+            "become_allow_same_user": config.flag("become_allow_same_user"),
             "python": config.text("python"),
             "executable": config.text("executable"),
             "no_log": config.flag("no_log"),

@@ -80,7 +80,8 @@ class ConnectionSettings(Keywords):
         SETTINGS["become_method"].check("become_method", self.value("become_method"), None)
         program, flags = self._words("become_exe"), self._words("become_flags")
         sudo = Sudo(program or Sudo.program, flags or Sudo.flags)
-        return Become(self.text("become_user") or "root", self.text("become_password"), sudo)
+        user, password = self.text("become_user") or "root", self.text("become_password")
+        return Become(user, password, sudo, self.flag("become_allow_same_user"))
 
     def _words(self, name: str) -> tuple[str, ...]:
         try:

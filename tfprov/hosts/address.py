@@ -41,6 +41,8 @@ class Become:
     user: str = "root"
     password: str | None = field(default=None, repr=False)
     sudo: Sudo = Sudo()
+    allows_same_user: bool = False
+    """Whether sudo is used even to become the user who logged in."""
 
 
 class Prompts(Protocol):

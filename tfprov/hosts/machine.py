@@ -55,7 +55,7 @@ class AgentPool:
         login = self.login()
         target = user or (become.user if become else login)
         password, sudo = (become.password, become.sudo) if become else (None, Sudo())
-        if target == login:
+        if target == login and not (become and become.allows_same_user and become.user == login):
             return Identity()
         switch_to = None if target in ROOT else target
         # Root needs no sudo, unless the task wants something of it, such as a login shell.

@@ -241,7 +241,7 @@ SETTINGS = {
     "playbook_dir": Setting("playbook_dir", "PLAYBOOK_DIR", only=""),
     "plugin_filters_cfg": Setting("plugin_filters_cfg", only=""),
     "ssh_agent": Setting("connection.ssh_agent", "SSH_AGENT", only="none"),
-    "become_allow_same_user": _off(
+    "become_allow_same_user": Setting(
         "privilege_escalation.become_allow_same_user", "BECOME_ALLOW_SAME_USER"
     ),
     "enable_task_debugger": _off("enable_task_debugger", "ENABLE_TASK_DEBUGGER"),
