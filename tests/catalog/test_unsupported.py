@@ -7,7 +7,7 @@ from tfprov.catalog.unsupported import is_unsupported
 from tfprov.names import short_name
 
 REAL = """
-    ufw community.general.apache2_module ansible.posix.synchronize ansible.legacy.zypper snap
+    ufw community.general.apache2_module ansible.posix.firewalld ansible.legacy.zypper snap
     community.docker.docker_compose_v2 docker_image community.postgresql.postgresql_db
     kubernetes.core.k8s community.crypto.get_certificate community.general.ipa_user
 """

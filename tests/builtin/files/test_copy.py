@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -85,3 +86,24 @@ def test_a_word_for_directory_mode_is_refused_before_a_folder_is_made(project):
     task = {"copy": {"src": "motd", "dest": "~/new/", "directory_mode": True}}
     assert "is not a mode" in project.task(task, expect=2)["msg"]
     assert not (project.home / "new").exists()
+
+
+def test_flags_are_set_and_outlast_new_content(project, tmp_path):
+    path = tmp_path / "file"
+
+    def state():
+        flags = subprocess.run(["lsattr", path], capture_output=True, text=True).stdout
+        return path.exists() and (path.read_text(), set(flags.partition(" ")[0]) & set("Ad"))
+
+    def copy(content, flags):
+        project.play({"copy": {"content": content, "dest": path, "attributes": flags}})
+
+    copy("one", "+d")
+    spoil = ["chattr", "-d", path]
+    assert project.converge(state, drift=lambda: subprocess.run(spoil)) == ("one", {"d"})
+    copy("two", "+d")
+    assert project.converge(state) == ("two", {"d"})
+    copy("two", "A")
+    assert project.converge(state) == ("two", {"A"})
+    copy("two", "-A")
+    assert project.converge(state) == ("two", set())

@@ -16,6 +16,7 @@ from tfprov.builtin.files.attributes import (
     wanted,
 )
 from tfprov.builtin.files.content import Content, OnHost, content_diff
+from tfprov.builtin.files.flags import with_flags
 from tfprov.builtin.files.remote import attributes, entries, rewriting
 from tfprov.builtin.files.remote import content as remote
 from tfprov.errors import TaskFailed
@@ -41,6 +42,8 @@ class File:
     backup: bool = False
     validator: Sequence[str] | None = None
     unsafe: bool = False
+    flags: str = ""
+    """As chattr takes them, such as `+i`."""
 
     def plan(self, host: HostView) -> Plan:
         return plan_files(host, [self])[0]
@@ -80,6 +83,12 @@ class File:
 
         return Plan(result, apply, diff)
 
+    def _plan_with_flags(self, view: HostView, seen: dict[str, Any]) -> Plan:
+        plan = self._plan_from(view, seen)
+        if not self.flags or (seen["found"] and not self.force):
+            return plan
+        return with_flags(plan, view, seen["shown"], self.flags)
+
     def _write(self, host: Host, seen: dict[str, Any]) -> str | None:
         path, source = literal(seen["path"]), self.content.source
         if self.parents is not None and not seen["found"]:
@@ -96,7 +105,7 @@ class File:
 def plan_files(host: HostView, files: Sequence[File]) -> list[Plan]:
     """Look at any number of files in one round trip."""
     answers = host.call(remote.compare_all, [file._question() for file in files])
-    return [file._plan_from(host, seen) for file, seen in zip(files, answers, strict=True)]
+    return [file._plan_with_flags(host, seen) for file, seen in zip(files, answers, strict=True)]
 
 
 def ensure_file(

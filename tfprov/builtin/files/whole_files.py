@@ -1,6 +1,9 @@
 """What copy and template have in common."""
 
 from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import Field
 
 from tfprov.api.module import Plan
 from tfprov.api.plans import followed_by
@@ -21,6 +24,8 @@ class PlacesFile(WritesFile):
     """A module that puts whole files on a host."""
 
     lists_diffs = True
+    aliases: ClassVar = {"attr": "attributes"}
+    unsupported_arguments: ClassVar[tuple[str, ...]] = ()
 
     dest: HostPath
     """Where it goes. A folder keeps the source's name; with a final `/` it is made if need be."""
@@ -32,6 +37,8 @@ class PlacesFile(WritesFile):
     """Replace a file that exists."""
     follow: bool = False
     """Write to where a link at `dest` leads, instead of replacing the link."""
+    attributes: Annotated[str, Field(pattern=r"^([-+=]?[a-zA-Z]+)?$")] = ""
+    """Flags for chattr(1), such as `+i`. A file that is immutable cannot be replaced."""
 
     @property
     def for_folders(self) -> Wanted:
@@ -63,6 +70,7 @@ class PlacesFile(WritesFile):
             backup=self.backup,
             validator=self.validator,
             unsafe=self.unsafe_writes,
+            flags=self.attributes,
         )
 
 

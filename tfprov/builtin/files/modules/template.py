@@ -19,7 +19,7 @@ class Template(PlacesFile):
     prefetchable = True
     files_folder = "templates"
     ignored_arguments = ("decrypt", "local_follow")
-    unsupported_arguments = (*PlacesFile.unsupported_arguments, "checksum", "remote_src")
+    unsupported_arguments = ("checksum", "remote_src")
 
     src: Text
     """The template, looked for in `templates/` and then beside the playbook."""
