@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.hosts.test_login import hostname, hostnames, logins
+from tests.hosts.test_login import aliases, hostname, hostnames, logins
 from tests.lab.cache import sh
 from tests.lab.container import wait_until
 from tests.lab.lab import Lab, free_port
@@ -160,7 +160,7 @@ def test_a_persistent_master_outlasts_the_run_and_serves_the_next(lab, terminal,
     try:
         for prompts in (terminal, None):
             with Fleet(prompts) as fleet:
-                assert hostname(fleet, address) == "node"
+                assert hostnames(fleet, aliases(address, 3)) == ["node"] * 3
         assert logins(node) == 1
         node.sh("usermod -aG video teacher")
         with Fleet(terminal) as fleet:

@@ -15,9 +15,8 @@ NEW_KEY = re.compile(
 )
 PASSPHRASE = re.compile(r"Enter passphrase for key '(.*)':")
 PIN = re.compile("Enter PIN for ")
-# ssh puts `(user@host)` in front of what the host asks.
-ASKING_HOST = re.compile(r"\(\S+@\S+\) |\S+@\S+'s ")
-PASSWORD = re.compile("passw|first factor|mot de passe|contraseña|senha|пароль|密码", re.I)
+ACCOUNT = re.compile(r"\S+@\S+")  # whose name may hold any of the words below
+PASSWORD = re.compile("passw|first factor|kennwort|mot de passe|contraseña|senha|пароль|密码", re.I)
 NOT_THE_PASSWORD = re.compile(r"one.time|\b(t?otp|token|code|new|current|second)\b", re.I)
 
 
@@ -84,5 +83,5 @@ class Answers:
 
 
 def _asks_for_password(text: str) -> bool:
-    last_line = ASKING_HOST.sub("", text).rpartition("\n")[2]
+    last_line = ACCOUNT.sub("", text).rpartition("\n")[2]
     return bool(PASSWORD.search(last_line)) and not NOT_THE_PASSWORD.search(last_line)

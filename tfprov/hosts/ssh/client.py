@@ -5,6 +5,7 @@ import random
 import threading
 import time
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -52,6 +53,7 @@ class SshClient:
         self._gates: defaultdict[object, threading.Semaphore] = defaultdict(
             lambda: threading.Semaphore(MAX_HANDSHAKES)
         )
+        self._control_paths: dict[str | None, threading.Lock] = {}
         self._jumps: dict[tuple[Address, int], SshConnection] = {}
         self._state = threading.Lock()
 
@@ -69,6 +71,10 @@ class SshClient:
     def gate(self, settings: SshConfig) -> threading.Semaphore:
         with self._state:
             return self._gates[settings.get("proxycommand") or (settings.host, settings.port)]
+
+    def control_path_turn(self, settings: SshConfig) -> threading.Lock:
+        """Of two masters that start on one path at once, the second would never be ready."""
+        return self._control_paths.setdefault(settings.get("controlpath"), threading.Lock())
 
     def askpass_helper(self) -> Path:
         with self._state:
@@ -188,16 +194,19 @@ class SshConnection:
         settings, client = self._settings, self._client
         may_ask = bool(self._credentials.prompts_for(settings))
         login = OpensshLogin(self._address, settings, client.processes, self._may_share, may_ask)
-        if self._keep(login).is_open():
-            return login
+        with client.control_path_turn(settings) if login.will_persist else nullcontext():
+            if not self._keep(login).is_open():
+                self._open(login, may_ask)
+        return login
+
+    def _open(self, login: OpensshLogin, may_ask: bool) -> None:
         # A master that outlasts the run cannot go through the run's login to a jump host.
         proxy = None if login.will_persist else self._jump_command()
-        with Answers(self._address, settings, self._credentials) as answers:
+        with Answers(self._address, self._settings, self._credentials) as answers:
             if self._has_second_factor and may_ask:  # sshd does not wait long for an answer
                 answers.take_turn()
-            with client.gate(settings):
-                login.open(answers, client.askpass_helper(), proxy)
-        return login
+            with self._client.gate(self._settings):
+                login.open(answers, self._client.askpass_helper(), proxy)
 
     def _with_paramiko(self) -> Login:
         settings = self._settings

@@ -6,6 +6,7 @@ import shlex
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tfprov.hosts.address import Address
@@ -34,10 +35,9 @@ class SshConfig:
         return (self.get(option) or "").split(",")
 
     def paths(self, option: str) -> list[Path]:
-        # Several paths on a line are not quoted, so a space ends one only before the next root.
         values = (value for value in self.options.get(option, []) if value != "none")
-        paths = (path for value in values for path in re.split(" (?=[/~])", value))
-        return [Path(_expand_home(os.path.expandvars(self.expand(path)))) for path in paths]
+        words = (word for value in values for word in _words(value))
+        return [_path(os.path.expandvars(self.expand(word))) for word in words]
 
     @property
     def host(self) -> str:
@@ -101,6 +101,18 @@ class SshConfig:
     def command(self, option: str) -> str | None:
         template = self.get(option)
         return template and self.expand(template, shlex.quote)
+
+
+@cache
+def _words(paths: str) -> list[str]:
+    """Several paths on a line are not quoted, so a space ends one only before the next root."""
+    return re.split(" (?=[/~])", paths)
+
+
+@cache
+def _path(text: str) -> Path:
+    """Each host names the same few files, several times."""
+    return Path(_expand_home(text))
 
 
 def _expand_home(path: str) -> str:

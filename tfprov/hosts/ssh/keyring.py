@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -47,13 +48,14 @@ class Keyring:
         """A key, or why it cannot be used."""
         self._locked: set[Path] = set()
         self._passphrases: dict[Path, str] = {}
+        self._is_certified = cache(lambda path: os.path.exists(f"{path}-cert.pub"))
         self._state = threading.Lock()
 
     def keys(self, settings: SshConfig) -> Iterator[PKey]:
         """Yield the keys to try. The named ones go first, since a host allows few attempts."""
         others = [key for key in self._in_agent(settings) if not _is_hardware(key)]
         for path in settings.paths("identityfile"):
-            public = {_public_half(Path(f"{path}{end}")) for end in ("", ".pub")}
+            public = {_public_half(Path(f"{path}{end}")) for end in ("", ".pub") if others}
             held = [key for key in others if key.blob in public]
             others = [key for key in others if key.blob not in public]
             if held:
@@ -64,9 +66,8 @@ class Keyring:
             yield from others
 
     def has_certificate(self, settings: SshConfig) -> bool:
-        beside = (f"{path}-cert.pub" for path in settings.paths("identityfile"))
-        held = self._in_agent(settings)
-        return any(map(os.path.exists, beside)) or any("-cert-" in key.name for key in held)
+        on_file = any(map(self._is_certified, settings.paths("identityfile")))
+        return on_file or any("-cert-" in key.name for key in self._in_agent(settings))
 
     def has_foreign_key(self, settings: SshConfig) -> bool:
         """Whether there is a key that only `ssh` can use, such as one on a hardware token."""

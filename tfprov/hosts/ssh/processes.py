@@ -39,7 +39,7 @@ class Process:
 
     def stop(self) -> None:
         if self._stopping.acquire(blocking=False):  # once, since the id is then free for others
-            with suppress(ProcessLookupError):
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
         self._child.wait()
 
