@@ -94,7 +94,7 @@ def test_a_revoked_key_is_refused(lab):
             reach(lab, f"RevokedHostKeys={lab.folder}/{file}")
     lab.known_hosts.write_text(f"* {lab.host_key}@revoked * {lab.host_key}")
     with pytest.raises(Unreachable, match="revoked"):
-        reach(lab)
+        reach(lab, "StrictHostKeyChecking=no")
 
 
 @pytest.mark.parametrize("kind", ["ed25519", "ecdsa", "rsa"])
