@@ -1,5 +1,6 @@
 """A task's `timeout`, on a host that is reached over SSH and sudo."""
 
+import os
 from pathlib import Path
 
 from tests.lab.container import wait_until
@@ -47,3 +48,12 @@ def test_a_raw_command_is_ended_too(project):
 
 def test_a_negative_timeout_fails_the_task(project):
     assert "`timeout` must be" in project.task({"ping": {}, "timeout": -1}, expect=2)["msg"]
+
+
+def test_both_ends_of_a_synchronize_are_ended(lab, project):
+    host = lab.start(image=lab.image("rsync", ["rsync"]))
+    lab.enrol(project)
+    project.write({"large": os.urandom(5 << 20)})
+    slow = {"synchronize": {"src": "large", "dest": "/tmp/", "rsync_opts": ["--bwlimit=10"]}}
+    assert project.task(slow | {"timeout": 4}, expect=2)["timedout"] == {"period": 4}
+    wait_until(lambda: "rsync --server" not in host.sh("ps axww"))
