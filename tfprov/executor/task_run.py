@@ -1,7 +1,7 @@
 """Runs one task on one host: its loop, its conditions, its retries and its verdict."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -43,6 +43,8 @@ class TaskRun:
 
     def __post_init__(self) -> None:
         self._own, self._written = OwnResults(self.task), self.task
+        if self.task.loop:  # Later items see the facts of earlier ones, before anyone else does.
+            self.host = replace(self.host, facts=dict(self.host.facts), gathered={})
 
     def outcome(self) -> Outcome:
         try:
@@ -164,6 +166,8 @@ class TaskRun:
             )
             if module.variable_scope in ("set", "included") and not owner:
                 self._own.variables |= facts
+            elif task.loop and not owner:
+                self.host.define(module.variable_scope, facts)
         if task.inherited.is_preflight and outcome.changed and settings.flag("check_mode"):
             # The role's own tasks will tell of this work, when they come to it.
             outcome.result, outcome.diffs = outcome.result | {"changed": False}, []
