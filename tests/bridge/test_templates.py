@@ -95,8 +95,8 @@ def test_values_pass_both_ways_and_stay_data(project, release):
     assert not (project.folder / "was-read").exists()
 
 
-def test_a_plugins_error_has_the_templates_file_and_line(lab_with_plugins):
-    lab_with_plugins.write({"templates/a.j2": "one\n{{ 1 | refuse }}\n"})
+def test_a_plugins_error_has_its_file_and_line_and_is_not_taken_for_undefined(lab_with_plugins):
+    lab_with_plugins.write({"templates/a.j2": "one\n{{ 1 | refuse | default(2) }}\n"})
     task = {"template": {"src": "a.j2", "dest": "out"}}
     message = lab_with_plugins.task(task, expect=2)["msg"]
     assert "no good" in message and "templates/a.j2:2" in message

@@ -28,7 +28,7 @@ class TemplatePlugins:
         if not (LOOKUP_NAME if kind == "lookup" else NAME).fullmatch(name):
             return ""  # It may be a host's words, and would become part of an expression.
         if not self.companion.program:
-            return f"If it is a collection's, it needs Ansible. {HOW_TO_INSTALL}"
+            return f"A plugin or a collection's needs Ansible. {HOW_TO_INSTALL}"
         key = (kind, name, len(self.companion.plugin_homes))  # A later role may bring it.
         if key not in self._reasons:
             try:

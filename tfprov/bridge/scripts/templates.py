@@ -200,6 +200,8 @@ class Variables(Mapping[str, Any]):
 
 def packed(value: Any, omit: Any) -> Any:
     if isinstance(value, Undefined):
+        if "Undefined" not in type(value).__name__:  # Since 2.19, errors travel as such too.
+            value._fail_with_undefined_error()
         return ["undefined", value._undefined_message]
     if value is omit or (isinstance(value, str) and value == omit):
         return ["omit", None]
