@@ -1,10 +1,14 @@
 import json
 
+import pytest
+
 from tests.lab.container import wait_until
 from tests.lab.images import PASSWORD
 
 
-def test_it_brings_python_to_a_host_without_any(lab, project):
+@pytest.mark.parametrize("program", [None, "ssh"])
+def test_it_brings_python_to_a_host_without_any(lab, project, program):
+    lab.ssh_program = program
     host = lab.start()
     lab.enrol(project, user="teacher")
     host.sh("mv /usr/bin/python3 /root/")

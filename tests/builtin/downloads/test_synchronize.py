@@ -15,7 +15,9 @@ def image(lab):
     return lab.image("rsync", ["rsync"])
 
 
-def test_a_push_through_sudo_with_a_password(lab, image, project):
+@pytest.mark.parametrize("program", [None, "ssh"])
+def test_a_push_through_sudo_with_a_password(lab, image, project, program):
+    lab.ssh_program = program
     host = lab.start(image=image)
     lab.enrol(project, user="teacher")
     project.write({"files/my data/a b": "one\n", "files/my data/large": os.urandom(5 << 20)})

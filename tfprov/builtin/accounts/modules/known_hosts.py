@@ -6,7 +6,7 @@ from pydantic import AfterValidator, model_validator
 
 from tfprov.api.module import Context, Module, Plan, Text
 from tfprov.api.plans import followed_by
-from tfprov.builtin.accounts.host_keys import HostKey, hashed
+from tfprov.builtin.accounts.host_keys import HostKey
 from tfprov.builtin.files.attributes import HostPath, describe, described
 from tfprov.builtin.files.content import bytes_diff
 from tfprov.builtin.files.editing import Edit
@@ -75,7 +75,7 @@ class KnownHosts(Module):
         name = self.name.lower()
         given = {entry: line for line in self._lines if (entry := HostKey.of(line))}
         if self.hash_host:
-            hidden = (entry._replace(hosts=hashed(name)) for entry in given)
+            hidden = (entry.hashed(name) for entry in given)
             given = {entry: " ".join(entry).strip() for entry in hidden}
         kept, missing = [], dict(given)
         for line in lines:
