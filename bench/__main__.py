@@ -2,12 +2,13 @@
 
 import argparse
 
-from bench import peers, scale, transfer, workstation
+from bench import bridged, peers, scale, transfer, workstation
 
-BENCHMARKS = [*peers.TOOLS, "workstation", "transfer", "scale"]
+DEFAULT = ["tfprov", "bridged"]
+BENCHMARKS = [*peers.TOOLS, "bridged", "workstation", "transfer", "scale"]
 
 parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-parser.add_argument("what", nargs="*", default=["tfprov"], metavar="|".join(BENCHMARKS))
+parser.add_argument("what", nargs="*", default=DEFAULT, metavar="|".join(BENCHMARKS))
 parser.add_argument("--hosts", type=int, default=20)
 parser.add_argument("--round-trip-ms", type=float, default=0)
 parser.add_argument("--reruns", type=int, default=5)
@@ -18,6 +19,8 @@ if unknown := set(args.what) - set(BENCHMARKS):
 
 if tools := [name for name in args.what if name in peers.TOOLS]:
     peers.compare(tools, args.hosts, args.round_trip_ms, args.reruns)
+if "bridged" in args.what:
+    bridged.compare(args.reruns)
 if "workstation" in args.what:
     workstation.compare(args.hosts, args.reruns)
 if "transfer" in args.what:

@@ -26,12 +26,12 @@ def ansible(hosts: Fleet, **env: str) -> Cost:
     forks = min(len(hosts.ports), 50)
     env |= {"ANSIBLE_PIPELINING": "1", "ANSIBLE_SSH_CONTROL_PATH_DIR": str(hosts.folder)}
     return timed(
-        [_peer("ansible-playbook"), "-f", forks, "-i", hosts.inventory, "play.yml"], env=env
+        [peer("ansible-playbook"), "-f", forks, "-i", hosts.inventory, "play.yml"], env=env
     )
 
 
 def mitogen(hosts: Fleet) -> Cost:
-    _peer("ansible-playbook")
+    peer("ansible-playbook")
     [plugins] = PEERS.glob("lib/*/site-packages/ansible_mitogen/plugins/strategy")
     return ansible(hosts, ANSIBLE_STRATEGY_PLUGINS=str(plugins), ANSIBLE_STRATEGY="mitogen_linear")
 
@@ -46,7 +46,7 @@ def pyinfra(hosts: Fleet) -> Cost:
     entries = [(name, common | {"ssh_port": port}) for name, port in hosts.ports.items()]
     inventory = hosts.folder / "inventory.py"
     inventory.write_text(f"workstations = {entries!r}\n")
-    return timed([_peer("pyinfra"), "-y", inventory, "pyinfra_deploy.py"])
+    return timed([peer("pyinfra"), "-y", inventory, "pyinfra_deploy.py"])
 
 
 TOOLS: dict[str, Callable[[Fleet], Cost]] = {
@@ -71,7 +71,7 @@ def compare(tools: list[str], size: int, round_trip_ms: float, reruns: int) -> N
         )
 
 
-def _peer(program: str) -> Path:
+def peer(program: str) -> Path:
     if not (PEERS / "bin" / program).exists():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run(

@@ -44,7 +44,7 @@ SHELL = """
     echo "noise"; echo "{\\"changed\\": true, \\"user\\": \\"$(id -un)\\"}"
 """
 TOUCH = {"file": {"path": "touched", "state": "touch"}}
-HOST_KEY = "gate ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl"
+REPOSITORY = {"name": "lab", "description": "Ours", "baseurl": "file:///srv"}
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_on_a_host_through_sudo_as_another_user(bridged, lab):
     bridged.write({"library/stamp": SHELL})
     as_student = {"become": True, "become_user": "student"}
     bridged.play(
-        {"known_hosts": {"name": "gate", "key": HOST_KEY, "path": "/tmp/keys"}, **as_student},
+        {"yum_repository": REPOSITORY | {"reposdir": "/tmp"}, **as_student},
         {"stamp": {"path": "/tmp/a b"}, **as_student},
         {"note": {"path": "/root/note", "text": "a", "token": "tr0ub4dor"}, "become": True},
         {"note": {"path": "/root/late", "text": "b"}, "become": True, "async": 60, "poll": 1},
@@ -105,7 +105,7 @@ def test_on_a_host_through_sudo_as_another_user(bridged, lab):
     )
     run = bridged.apply("--json", "-vv")
     assert "it was" in run.output and "tr0ub4dor" not in run.output
-    assert host.sh("stat -c %U /tmp/keys '/tmp/a b'").split() == ["student", "student"]
+    assert host.sh("stat -c %U /tmp/lab.repo '/tmp/a b'").split() == ["student", "student"]
     assert host.sh("cat /root/note /root/late").split() == ["A", "B"]
     assert run.results[3]["finished"]
     host.sh("timeout 10 sh -c 'while ls -d /tmp/tfprov-*; do sleep 0.1; done'")
@@ -122,23 +122,23 @@ def test_a_program_in_library_needs_no_ansible_and_no_check_runs_it(without_ansi
 
 
 def test_without_ansible_the_message_says_what_to_install(without_ansible):
-    without_ansible.play(TOUCH, {"known_hosts": {"name": "gate"}})
+    without_ansible.play(TOUCH, {"yum_repository": {"name": "lab"}})
     assert "tfprov[ansible]" in without_ansible.apply(expect=4).stderr
     assert not (without_ansible.folder / "touched").exists()
 
 
 def test_ansible_is_started_only_once_it_is_needed(project, tmp_path):
     used = wrap(project, tmp_path)
-    keys = {"known_hosts": {"name": "gate", "key": HOST_KEY, "path": tmp_path / "keys"}}
-    project.play(TOUCH, keys | {"when": "wanted is defined"}, {"a.b.c": "text", "when": False})
+    task = {"yum_repository": REPOSITORY | {"reposdir": tmp_path}}
+    project.play(TOUCH, task | {"when": "wanted is defined"}, {"a.b.c": "text", "when": False})
     project.apply()
     assert not used.exists()
     project.apply("-e", "wanted=1")
-    assert used.exists() and (tmp_path / "keys").exists()
+    assert used.exists() and (tmp_path / "lab.repo").exists()
 
 
 def test_a_misspelt_argument_is_found_beforehand(bridged):
-    bridged.play(TOUCH, {"known_hosts": {"name": "gate", "staet": "absent"}})
+    bridged.play(TOUCH, {"yum_repository": {"name": "lab", "staet": "absent"}})
     assert "Did you mean 'state'" in bridged.apply(expect=4).stderr
     assert not (bridged.folder / "touched").exists()
 

@@ -46,7 +46,12 @@ def run_once(request: "dict[str, Any]") -> None:
     with tempfile.TemporaryDirectory(prefix="tfprov-modules-") as folder:
         request["environment"] = dict(os.environ)
         done = _run(folder, request, lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
-    sys.stdout.buffer.write(done["stdout"].encode(errors="surrogateescape"))
+    for line in done["stdout"].split("\n"):
+        with suppress(ValueError, KeyError, TypeError):
+            result = json.loads(line)
+            del result["invocation"]  # It repeats the arguments, and a job's output is stored.
+            line = json.dumps(result)
+        sys.stdout.buffer.write(line.encode(errors="surrogateescape") + b"\n")
     sys.stderr.buffer.write(done["stderr"].encode(errors="surrogateescape"))
     sys.exit(done["rc"])
 
