@@ -206,3 +206,24 @@ def test_a_host_whose_python_is_too_old_is_told_before_any_change(bridged):
     assert not (bridged.folder / "touched").exists()
     bridged.apply(*old, "-e", "{wanted: false}")
     assert (bridged.folder / "touched").exists()
+
+
+def test_a_module_that_exists_nowhere_may_stand_where_no_host_goes(bridged):
+    names = ("absent.collection.module", "docker", "frobnicate")
+    elsewhere = ({name: {"a": 1}, "when": False} for name in names)
+    bridged.play(TOUCH, *elsewhere, collections=["absent.collection"])
+    assert bridged.apply().recap["node"]["skipped"] == len(names)
+
+
+def test_yum_is_handed_to_the_module_of_the_hosts_package_manager(bridged):
+    bridged.write({"library/dnf5": SHELL})
+    bridged.play({"yum": {"path": "touched", "use_backend": "dnf5"}})
+    bridged.apply()
+    assert (bridged.folder / "touched").exists()
+
+
+def test_the_secret_that_a_diff_replaces_is_hidden_too(bridged):
+    bridged.write({"note": "F0RMER-S3CRET"})
+    bridged.play({"note": {"path": "note", "text": "TR0UB4DOR", "token": "TR0UB4DOR"}})
+    output = bridged.apply("--diff", "--json").output
+    assert "TR0UB4DOR" not in output and "F0RMER" not in output

@@ -56,7 +56,7 @@ class ModuleSource:
                 **self.companion.ask("modules.find", name=self.name, collections=self.collections)
             )
         except AnsibleFailed as error:
-            raise self.refusal(str(error)) from None
+            raise self.refusal(str(error)) from error
 
     def payload(self) -> "Payload":
         from tfprov.bridge.payloads import payload_of  # Most runs never come here.
@@ -109,11 +109,12 @@ class ModuleSource:
             return set()
 
     def exists(self) -> bool:
-        """Whether Ansible knows the name, if only as that of a collection that is not installed."""
+        """Whether Ansible knows the name, if only as removed, or as an absent collection's."""
         try:
             name, path, action = self.found
-        except Unavailable:
-            return False
+        except Unavailable as error:
+            failure = getattr(error.__cause__, "result", {})
+            return bool(failure.get("error_type") == "AnsiblePluginRemovedError")
         return bool(path or action or name != self.name)
 
     def refusal(self, reason: str) -> Unavailable:

@@ -59,6 +59,8 @@ def style_of(code: bytes) -> Style:
 
 def payload_of(name: str, path: Path, companion: Companion) -> Payload:
     """Only a module that uses Ansible's library needs Ansible."""
+    if path.with_suffix(".ps1").exists() and "ansible_collections" in path.parts:
+        raise AnsibleFailed("it is for Windows")  # The file in Python is only its manual.
     try:
         code = path.read_bytes()
     except OSError as error:

@@ -10,6 +10,8 @@ from tfprov.api.module import Diff, Result
 
 JOB_PREFIX = "module-"
 """Starts the id of a job whose output is a module's result."""
+MASKED = re.compile(r"(?<!\*)\*{8}(?!\*)|VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+"""What a module puts in place of a secret argument."""
 NOTES = ("warnings", "deprecations")
 
 
@@ -24,6 +26,11 @@ def result_of(rc: int, stdout: str, stderr: str) -> Result:
         result[name] = list(map(_in_words, _listed(result[name])))
     if isinstance(result.get("exception"), dict):
         result.setdefault("msg", _in_words(result.pop("exception")))
+    for diff in _listed(result.get("diff")):
+        if isinstance(diff, dict) and "before" in diff:
+            diff.setdefault("before_header", "")  # By this the redactor knows a diff.
+            if MASKED.search(str(diff.get("after"))):  # `before` has the secret that it replaces.
+                diff |= {"before": "", "after": "(hidden, because it holds a secret)\n"}
     result["changed"] = bool(result.get("changed"))
     result["failed"] = bool(result.get("failed", result.get("rc") not in (0, "0", None)))
     return result

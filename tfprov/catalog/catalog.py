@@ -9,7 +9,8 @@ from tfprov.bridge.finding import Found, ModuleSource
 from tfprov.bridge.modules import Bridged, bridged
 from tfprov.catalog import native, own
 from tfprov.catalog.unsupported import is_unsupported
-from tfprov.errors import InputError, Position
+from tfprov.errors import InputError, Position, did_you_mean
+from tfprov.language import keywords
 from tfprov.language.actions import STRUCTURAL
 from tfprov.language.loader import shown
 from tfprov.language.plugins import is_action_plugin, own_modules
@@ -50,7 +51,10 @@ class Catalog:
         is_foreign = "." in collection and collection not in (BUILTIN, LEGACY, GENERAL, POSIX)
         if is_unsupported(short) or is_foreign or theirs.source.exists():
             return Entry(shown_name, theirs)
-        return None
+        listed = set(inherited.collections) - {BUILTIN, LEGACY}
+        may_be_theirs = not collection and not all(map(self.role_finder.collections.locate, listed))
+        is_slip = did_you_mean(name, [*keywords.TASK, *self.names()])
+        return Entry(name, theirs) if may_be_theirs and not is_slip else None
 
     def counterpart(self, name: str, module: type[Module]) -> type[Bridged] | None:
         """Return Ansible's module that one of ours stands for."""

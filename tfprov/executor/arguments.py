@@ -1,6 +1,7 @@
 """Turns a task's arguments into its module, and pydantic's errors into plain words."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 
+@cache
 def argument_names(module: type[Module]) -> list[str]:
     fields = [field.alias or name for name, field in module.model_fields.items()]
     return [*fields, *module.aliases, *module.ignored_arguments, *module.unsupported_arguments]
