@@ -216,7 +216,7 @@ def test_a_module_that_exists_nowhere_may_stand_where_no_host_goes(bridged):
 
 
 def test_yum_is_handed_to_the_module_of_the_hosts_package_manager(bridged):
-    bridged.write({"library/dnf5": SHELL})
+    bridged.write({"library/dnf5.py": SHELL})
     bridged.play({"yum": {"path": "touched", "use_backend": "dnf5"}})
     bridged.apply()
     assert (bridged.folder / "touched").exists()
