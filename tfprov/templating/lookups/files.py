@@ -63,6 +63,8 @@ def _defined(value: Any) -> Any:
 
 def _names(value: Any, separators: str) -> list[str]:
     texts = containers.flatten(_defined(listed(value)))
+    if others := [text for text in texts if not isinstance(text, str)]:
+        raise ValueError(f"first_found takes names of files and folders, and not {others[0]!r}")
     return [name for text in texts for name in re.split(separators, text)]
 
 
