@@ -134,9 +134,36 @@ def test_ansible_is_started_only_for_a_name_that_needs_it(project):
     (project.folder / "bin/ansible-playbook").chmod(0o755)
     project.env["PATH"] = f"{project.folder / 'bin'}{os.pathsep}{project.env['PATH']}"
     role = {"include_role": {"name": "venv", "public": True}, "ignore_errors": True}
-    project.play(saying("'a' | upper is match('A')"), {"block": [role], "rescue": [{"ping": {}}]})
+    unreached = saying("1 | json_query('a')") | {"when": False}
+    project.play(unreached, {"block": [role], "rescue": [saying("'a' | upper is match('A')")]})
     project.apply("--check")
     assert not (project.folder / "started").exists()
     project.play(saying("1 | default(2)"))
     project.apply(expect=4)
     assert (project.folder / "started").exists()
+
+
+def test_a_loop_takes_a_lookup_of_the_labs_before_ours(lab_with_plugins):
+    lab_with_plugins.write({"lookup_plugins/list.py": LOOKUP})
+    loops = [saying("item") | {key: ["nested"]} for key in ("with_mine", "with_list")]
+    lab_with_plugins.play(*loops, vars=VARIABLES)
+    run = lab_with_plugins.apply("--json")
+    assert [result["results"][0]["msg"] for result in run.results] == [[1, 2]] * 2
+    assert "warning" not in run.stdout
+
+
+def test_the_syntax_check_lists_what_goes_through_ansible(lab_with_plugins):
+    lab_with_plugins.write({"group_vars/all.yml": {"a": "{{ [1] | select('big') | upper }}"}})
+    lab_with_plugins.play(saying("'a' | basename | dirname") | {"with_mine": ["a"]})
+    run = lab_with_plugins.apply("--syntax-check")
+    names = ("big", "basename", "mine", "upper", "dirname", "select")
+    assert [name for name in names if name in run.stdout + run.stderr] == list(names[:3])
+
+
+def test_a_roles_plugin_serves_tasks_that_come_before_it(project):
+    project.env["PATH"] = path_with()
+    project.write({"roles/first/tasks/main.yml": [saying("1 | same")]})
+    project.write({"roles/last/filter_plugins/a.py": FILTERS, "roles/last/tasks/main.yml": []})
+    project.play(pre_tasks=[saying("1 | same")], roles=["first", "last"])
+    project.apply("--syntax-check")
+    assert "unknown" not in project.apply().stdout

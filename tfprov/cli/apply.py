@@ -137,15 +137,12 @@ def _write_retry_file(config: Config, playbook: Path, recap: Recap) -> None:
 
 def _read(paths: list[Path], flags: FleetFlags, options: Options, thoroughly: bool) -> list[Play]:
     loader, _ = flags.loader, flags.inventory
-    reader = PlaybookReader(
-        flags.role_finder,
-        PlaybookChecker(flags.catalog, options, thoroughly),
-        thoroughly,
-        flags.config.text("strategy"),
-    )
+    checker = PlaybookChecker(flags.catalog, options, thoroughly)
+    reader = PlaybookReader(flags.role_finder, checker, thoroughly, flags.config.text("strategy"))
     projects = [Path.cwd(), *(path.parent for path in paths)]
     flags.role_finder.checks.append(lambda role: refuse_if_stale(role.path, projects, loader))
-    plays = reader.read(*paths)
+    with checker.checking_templates_last():
+        plays = reader.read(*paths)
     refuse_stale_collections(flags.config.collections, projects, loader)
     if thoroughly:
         _review(plays, flags, options, thoroughly)
@@ -157,6 +154,8 @@ def _review(plays: list[Play], flags: FleetFlags, options: Options, aloud: bool 
     loader, inventory = flags.loader, flags.inventory
     review = Review(plays, flags.role_finder, inventory, options)
     review.refuse_plugins()
+    if aloud:
+        review.note_bridged()
     loader.warnings += list(review.misspelt_variables())
     for warning in dict.fromkeys(map(str, loader.warnings)) if aloud else ():
         click.echo(f"warning: {warning}", err=True)

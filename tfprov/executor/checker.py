@@ -1,6 +1,7 @@
 """Tells the reader of playbooks which modules exist, and checks what needs no host."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -18,12 +19,12 @@ from tfprov.executor.state import Options
 from tfprov.executor.variables import role_variables, run_variables
 from tfprov.language.actions import Signature
 from tfprov.language.loader import Loader
-from tfprov.language.source import SourceText, is_template, listed, position_of, templates_in
+from tfprov.language.source import SourceText, listed, position_of, templates_in
 from tfprov.language.tasks import Inherited, Task, Variables
-from tfprov.language.vault import Encrypted
 from tfprov.templating.compiling import template_mistakes
 from tfprov.templating.lookups import LOOKUPS
-from tfprov.templating.scope import Scope
+from tfprov.templating.plugins import use_plugins
+from tfprov.templating.scope import Scope, needs_rendering
 
 META_STEPS = (
     *("clear_facts", "end_batch", "end_host", "end_play", "end_role", "flush_handlers"),
@@ -36,6 +37,8 @@ class PlaybookChecker:
         """A template that cannot work is a warning here, unless `strict`; see also doomed.py."""
         self._catalog, self._loader = catalog, catalog.role_finder.loader
         self._options, self._strict = options, strict
+        self._put_off: list[tuple[SourceText, bool]] | None = None
+        use_plugins(catalog.role_finder.plugins)
         self._signatures: dict[Entry, Signature] = {}
 
     def actions(self) -> Collection[str]:
@@ -78,8 +81,20 @@ class PlaybookChecker:
         for template in templates_in(value):
             self._check_template(template, is_expression=False)
 
+    @contextmanager
+    def checking_templates_last(self) -> Iterator[None]:
+        """A role's filters also serve the tasks that are read before it."""
+        self._put_off = []
+        yield
+        templates, self._put_off = self._put_off, None
+        for template in templates:
+            self._check_template(*template)
+
     def _check_template(self, text: SourceText, is_expression: bool) -> None:
-        mistakes = template_mistakes(text, is_expression)
+        if self._put_off is not None:
+            self._put_off.append((text, is_expression))
+            return
+        mistakes = template_mistakes(text, is_expression, thoroughly=self._strict)
         if self._strict:
             self._loader.report(mistakes)
         else:
@@ -110,7 +125,7 @@ class PlaybookChecker:
     def _check_values(self, task: Task, module: type[Module]) -> None:
         """Validate the arguments that are written out, each alone."""
         arguments = by_field(module, task.arguments)
-        unknown_yet = {name for name, value in arguments.items() if _needs_host(value)}
+        unknown_yet = {name for name, value in arguments.items() if needs_rendering(value)}
         tell = self._loader.warnings.extend if task.expects_failure else self._loader.report
         written = {name: value for name, value in arguments.items() if name not in unknown_yet}
         try:
@@ -163,12 +178,6 @@ def _signature(entry: Entry, catalog: Catalog) -> Signature:
     takes_any = entry.module.model_config.get("extra") == "allow"
     arguments = None if takes_any else _OursOrAnsibles(entry, catalog)
     return Signature(entry.name, arguments, entry.module.free_form, entry.module)
-
-
-def _needs_host(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_needs_host, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Encrypted) or is_template(value)
 
 
 def _check_meta(task: Task) -> None:

@@ -13,15 +13,14 @@ from tfprov.language.inventory import Inventory
 from tfprov.language.loader import shown
 from tfprov.language.roles import Role, RoleFinder
 from tfprov.language.source import SourceText, position_of
-from tfprov.language.tasks import Play, RoleRun, Variables, tasks_in
+from tfprov.language.tasks import Play, RoleRun, Task, Variables, tasks_in
 from tfprov.language.templates import (
     templates_in_documents,
     templates_of,
     templates_of_play,
     templates_of_role,
 )
-from tfprov.templating.compiling import plugins_in
-from tfprov.templating.plugins import use_plugins
+from tfprov.templating.compiling import plugins_in, tables_at
 
 NEARLY = 0.885
 """How alike two names must be: two swapped letters in nine are just within it."""
@@ -36,7 +35,7 @@ class Review:
         self._uses = [step for step in steps if isinstance(step, RoleRun)]
         self._roles = list(dict.fromkeys(use.role for use in self._uses))
         self._given: list[Variables] = [options.extra_variables, *inventory.layers()]
-        use_plugins(role_finder.plugins)
+        self._inventory_folders = inventory.folders
 
     def refuse_plugins(self) -> None:
         """Without Ansible, report each use of a lab's plugin, also in roles yet to be read."""
@@ -44,6 +43,16 @@ class Review:
         self._role_finder.checks.append(
             lambda role: self._refuse_plugins_in(self._templates([*self._roles, role]))
         )
+
+    def note_bridged(self) -> None:
+        """Tell the companion of each filter, test and lookup that will go through Ansible."""
+        folders = {*self._inventory_folders, *(play.own_folder for play in self._plays)}
+        stored = (path for at in folders for path in at.glob("*_vars/**/*") if path.is_file())
+        texts = (*self._templates(), *templates_in_documents(stored, self._loader))
+        for kind, name, position in self._plugins_in(texts):
+            table = tables_at(position)[kind]
+            if not table.own(name) and name in table:
+                self._role_finder.plugins.companion.note(kind, name, position)
 
     def misspelt_variables(self) -> Iterator[InputError]:
         """Name the variables that nothing reads, and that are nearly those of a role."""
@@ -88,11 +97,20 @@ class Review:
         for role in roles or self._roles:
             yield from templates_of_role(role, self._loader)
 
+    def _plugins_in(self, templates: Iterable[SourceText]) -> Iterator[tuple[str, str, Position]]:
+        """The plays' loops count too."""
+        yield from (use for text in templates for use in plugins_in(text))
+        for task in (step for play in self._plays for step in play.every_step()):
+            if not isinstance(task, Task) or task.inherited.is_bundled:
+                continue
+            if task.loop and task.loop.lookup:
+                yield "lookup", task.loop.lookup, task.position
+
     def _refuse_plugins_in(self, templates: Iterable[SourceText]) -> None:
         plugins = self._role_finder.plugins
         if not plugins.serve_templates or plugins.companion.program:
             return
-        for kind, name, position in (use for text in templates for use in plugins_in(text)):
+        for kind, name, position in self._plugins_in(templates):
             if path := plugins.file_of(kind, name):
                 message = f"the {kind} '{name}' is a plugin, {shown(path)}, which needs Ansible"
                 self._loader.report([InputError(message, position, HOW_TO_INSTALL)])

@@ -119,8 +119,6 @@ def read_action(
         return Action(Signature(written, None), {}, ())
     if not inherited.is_bundled:
         plugins.use("module", written, place)
-        for key in (key for key in entries if str(key).startswith("with_")):
-            plugins.use("lookup", key.removeprefix("with_"), position_of(key, position))
     if not (signature := resolve(written)):
         hint = did_you_mean(written.rpartition(".")[2], [*checker.actions(), *STRUCTURAL])
         raise InputError(f"unknown module '{written}'", place, hint or OWN_MODULE_HINT)

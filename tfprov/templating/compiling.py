@@ -106,7 +106,10 @@ class Certainty(IntEnum):
 
 
 def template_mistakes(
-    source: SourceText, is_expression: bool, at_least: Certainty = Certainty.MAY_FAIL
+    source: SourceText,
+    is_expression: bool,
+    at_least: Certainty = Certainty.MAY_FAIL,
+    thoroughly: bool = True,
 ) -> Iterator[InputError]:
     """Find what is wrong with a template, whatever its variables are."""
     tables = tables_at(source.position)
@@ -116,7 +119,10 @@ def template_mistakes(
         return
     for kind, name, line, is_needed in uses:
         certainty = Certainty.ALWAYS_FAILS if is_needed else Certainty.MAY_FAIL
-        if certainty >= at_least and (hint := tables[kind].why_missing(name)) is not None:
+        if (
+            certainty >= at_least
+            and (hint := tables[kind].why_missing(name, thoroughly)) is not None
+        ):
             yield InputError(f"unknown {kind} '{name}'", _at(source, line), hint)
 
 

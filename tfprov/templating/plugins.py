@@ -72,14 +72,21 @@ class Table(dict[str, Plugin]):
     def __contains__(self, name: object) -> bool:
         return self.why_missing(str(name)) is None
 
-    def why_missing(self, name: str) -> str | None:
-        """Return None if the name means something, and otherwise a hint."""
+    def why_missing(self, name: str, thoroughly: bool = True) -> str | None:
+        """Return None if the name means something, and otherwise a hint.
+
+        Unless `thoroughly`, Ansible is started only for what looks like a slip of the pen.
+        """
         if self.own(name):
+            return None
+        if not thoroughly and _ansible and _ansible.companion.program and not self._guess(name):
             return None
         if (reason := _ansible.why_missing(self._kind, name) if _ansible else "") is None:
             return None
-        others = (other for other in self if other != name and not other.startswith("_"))
-        return f"{did_you_mean(name, others)} {reason}".strip()
+        return f"{self._guess(name)} {reason}".strip()
+
+    def _guess(self, name: str) -> str:
+        return did_you_mean(name, (own for own in self if own != name and not own.startswith("_")))
 
     def _call(self, name: str, /, *arguments: Any, **options: Any) -> Any:
         return self._in_ansible(name, RENDERING.get(), list(arguments), options)
