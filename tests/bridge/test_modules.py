@@ -7,6 +7,7 @@ import pytest
 
 from tests.bridge.ansibles import ansible_environment, path_with
 from tests.lab.cache import conda_environment
+from tests.lab.container import wait_until
 
 NOTE = """
     #!/usr/bin/python
@@ -121,6 +122,13 @@ def test_a_program_in_library_needs_no_ansible_and_no_check_runs_it(without_ansi
     assert ours["user"] and builtin["ping"] == "pong" and (project.folder / "touched").exists()
 
 
+def test_a_program_runs_through_the_oldest_python(project):
+    project.write({"library/stamp": SHELL})
+    python = conda_environment("python=3.5") / "bin/python"
+    project.play({"stamp": "path=a"}, {"stamp": "path=b", "async": 60, "poll": 1})
+    assert project.apply("-e", f"ansible_python_interpreter={python}").changed == 2
+
+
 def test_without_ansible_the_message_says_what_to_install(without_ansible):
     without_ansible.play(TOUCH, {"yum_repository": {"name": "lab"}})
     assert "tfprov[ansible]" in without_ansible.apply(expect=4).stderr
@@ -182,6 +190,22 @@ def test_a_module_that_crashes_or_ends_the_fork_server_fails_only_its_task(bridg
     bridged.play(*failing, {"note": {"path": "a", "text": "a"}})
     crash, vandal, note = bridged.apply("--json").results
     assert "KeyError: 'oops'" in crash["msg"] and "has ended" in vandal["msg"] and note["changed"]
+
+
+def test_a_timeout_ends_the_module(bridged):
+    bridged.write({"library/nap": "#!/bin/sh\necho $$ >pid\nexec sleep 600\n"})
+    bridged.play({"ping": {}}, {"nap": {}, "timeout": 3})
+    assert bridged.apply("--json", expect=2).results[-1]["timedout"]
+    process = Path("/proc", (bridged.folder / "pid").read_text().strip(), "cwd")
+    wait_until(lambda: not process.exists(), what="the module's end")
+
+
+def test_a_newer_python_on_the_hosts_path_serves_if_none_is_chosen(bridged, lab):
+    old, new = conda_environment("python=3.8"), conda_environment("python=3.12")
+    host = lab.start(binds={str(old): old, str(new): new})
+    host.sh(f"ln -sf {old}/bin/python /usr/bin/python3; ln -s {new}/bin/python3.12 /usr/bin")
+    lab.enrol(bridged)
+    assert bridged.task({"note": {"path": "/tmp/a", "text": "a"}})["changed"]
 
 
 def test_a_module_may_start_again_under_another_python(bridged):
