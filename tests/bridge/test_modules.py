@@ -251,3 +251,29 @@ def test_the_secret_that_a_diff_replaces_is_hidden_too(bridged):
     bridged.play({"note": {"path": "note", "text": "TR0UB4DOR", "token": "TR0UB4DOR"}})
     output = bridged.apply("--diff", "--json").output
     assert "TR0UB4DOR" not in output and "F0RMER" not in output
+
+
+def test_only_a_call_with_an_argument_that_ours_lacks_goes_to_ansible(bridged, lab):
+    host = lab.start()
+    lab.enrol(bridged)
+    group = {"name": "{{ item.name }}", "gid_min": "{{ item.least | default(omit) }}"}
+    items = [{"name": "plain"}, {"name": "high", "least": 40000}]
+    bridged.play({"group": group, "loop": items}, become=True)
+    assert "Ansible: the module group (with gid_min)" in bridged.apply("--syntax-check").stdout
+    assert bridged.apply().changed and not bridged.apply().changed
+    assert host.sh("getent group high").strip() == "high:x:40000:"
+
+
+def test_async_status_gives_a_modules_result(bridged):
+    bridged.play(
+        {"note": {"path": "a", "text": "a"}, "async": 60, "poll": 0, "register": "job"},
+        {
+            "async_status": {"jid": "{{ job.ansible_job_id }}"},
+            "register": "it",
+            "until": "it.finished",
+            "retries": 300,
+            "delay": 0.1,
+        },
+    )
+    result = bridged.apply("--json").results[-1]
+    assert result["changed"] and result["warnings"] == ["mind the gap"]

@@ -152,7 +152,7 @@ def test_an_endless_loop_is_refused(project, loop):
 def test_a_module_that_tfprov_lacks_fails_only_the_host_that_reaches_it(project):
     project.write({"inventory": "[all]\ndebian\nredhat\n[all:vars]\nansible_connection=local\n"})
     task = {"ansible.builtin.dnf": "name=git", "when": "inventory_hostname == 'redhat'"}
-    project.play(task | {"ignore_errors": True})
+    project.play(task | {"ignore_errors": True, "failed_when": False})
     run = project.apply(expect=2)
     assert "'ansible.builtin.dnf' is not supported: this needs Ansible" in run.stdout
     assert {host: counts["failed"] for host, counts in run.recap.items()} == {

@@ -40,8 +40,8 @@ class Invocation:
                     outcome = self._through_ansible(self.module)
                 else:
                     outcome = self._look_then_change()
-        except Unavailable as error:
-            outcome = Outcome(error.result, cannot_be_ignored=True)
+        except Unavailable:
+            raise  # Neither `failed_when` nor `retries` comes into it.
         except MissingPrerequisite as missing:
             if self.check and self._state.has_changes_pending:
                 later = {"changed": True, "msg": f"after earlier changes: {missing}"}

@@ -27,7 +27,7 @@ def refuse_old_python(host: HostView, context: TaskContext) -> None:
                 return f"{task.position}: {task.action} could not run here. {error}"
         return None
 
-    play = context.variables._play
+    play = context.variables.play
     if host.name == context.host and context.shared(("bridges", id(play)), lambda: _bridges(play)):
         host.user  # noqa: B018  A failure to act as this user is the task's own.
         if message := context.shared(("old Python", id(play), host.name), refusal):

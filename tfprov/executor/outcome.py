@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
 
 from tfprov.api.module import Diff, Result
+from tfprov.bridge.finding import Unavailable
 from tfprov.errors import InputError, TaskFailed, Unreachable, Waiting
 from tfprov.executor.events import Status
 
@@ -55,6 +56,8 @@ class Outcome:
 
     @classmethod
     def of_error(cls, error: TaskFailed | InputError | Unreachable) -> Self:
+        if isinstance(error, Unavailable):
+            return cls(error.result, cannot_be_ignored=True)
         if isinstance(error, TaskFailed):
             return cls(error.result, "waiting" if isinstance(error, Waiting) else None)
         if isinstance(error, Unreachable):

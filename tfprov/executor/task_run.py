@@ -9,6 +9,7 @@ from tfprov.api.module import Module
 from tfprov.catalog.own import blaming_author
 from tfprov.errors import InputError, TaskFailed, Unreachable
 from tfprov.executor.arguments import by_field, rendered_arguments, validated
+from tfprov.executor.bridging import module_for
 from tfprov.executor.connections import SETTING_OF, ConnectionSettings, environment_of
 from tfprov.executor.context import TaskContext
 from tfprov.executor.invocation import Invocation
@@ -140,17 +141,14 @@ class TaskRun:
             self.run.fleet.reset(self._connection(scope, None).address(self.host.name))
         if task.action in STRUCTURAL:
             return Outcome({"include_args": rendered_arguments(task, scope)})
-        if not (module := task.module):
-            message = f"the module '{task.action}' is not supported"
-            return Outcome({"failed": True, "msg": message}, cannot_be_ignored=True)
+        module = task.module
+        assert module
         if delegate := settings.delegate():
             theirs = self._scope_of(delegate, scope)
             scope = scope.overlaid(self.variables.under_delegation(scope, delegate, theirs))
         arguments = self._arguments(module, scope)
-        for name in module.lacking(arguments):
-            message = f"the argument `{name}` of {task.action} is not supported"
-            return Outcome({"failed": True, "msg": message}, cannot_be_ignored=True)
         self.run.loader.secrets.update([str(arguments.get(name) or "") for name in module.secret])
+        module = module_for(task, arguments, self.run.catalog)
         host = self._prefetcher.route(self._connect(scope, delegate))
         outcome = self._with_retries(module, arguments, host, scope)
         outcome.arguments = arguments

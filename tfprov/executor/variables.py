@@ -32,7 +32,7 @@ class PlayVariables(Mapping[str, Scope]):
     """Builds the scopes of one play. As a mapping it is `hostvars`."""
 
     def __init__(self, run: Run, play: Play) -> None:
-        self._run, self._play = run, play
+        self._run, self.play = run, play
         self._merges = run.loader.combine is merging
         self._own_folder = play.own_folder
         self._inventory: dict[tuple[str | Path, ...], tuple[Variables, Variables]] = {}
@@ -67,7 +67,7 @@ class PlayVariables(Mapping[str, Scope]):
         self, inherited: Inherited, host: HostState, unsaved: dict[str, Any] | None = None
     ) -> Scope:
         """`unsaved` holds what earlier items of the task's own loop have set."""
-        play, options = self._play, self._run.options
+        play, options = self.play, self._run.options
         names, from_inventory = self._of_inventory(host.name, *self._roots(inherited))
         above = (
             *(names, self._common, self.progress, role_variables(inherited)),
@@ -109,7 +109,7 @@ class PlayVariables(Mapping[str, Scope]):
         names, from_inventory = self._of_inventory(name, self._own_folder)
         host, extra = self._run.host(name), self._run.options.extra_variables
         layers = (names, self._common, extra, host.set, host.included, host.facts, from_inventory)
-        return self._scope(layers, [self._play.folder])
+        return self._scope(layers, [self.play.folder])
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._run.inventory.hosts))
@@ -174,7 +174,7 @@ class PlayVariables(Mapping[str, Scope]):
             if path := scope.file_named(str(name), "vars"):
                 return in_vars_file(path, self._run.loader)
         wanted = " or ".join(map(str, names))
-        self._run.notice(f"{self._play.position}: vars_files finds no {wanted}, and goes on")
+        self._run.notice(f"{self.play.position}: vars_files finds no {wanted}, and goes on")
         return {}
 
 

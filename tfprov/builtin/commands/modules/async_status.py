@@ -1,8 +1,10 @@
 from typing import Literal
 
 from tfprov.api.module import Context, Module, Plan, Result, Text
+from tfprov.bridge.results import JOB_PREFIX, result_of
 from tfprov.builtin.commands.running import NOT_STARTED, checked, output
 from tfprov.errors import TaskFailed
+from tfprov.hosts.agent.commands import TIMED_OUT
 from tfprov.hosts.host import Host, HostView
 
 
@@ -15,7 +17,8 @@ class AsyncStatus(Module):
     """`cleanup` removes the output of a job that has ended."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
-        result = {"ansible_job_id": self.jid, "started": True, "finished": True}
+        progress: Result = {"ansible_job_id": self.jid, "started": True, "finished": True}
+        result = dict(progress)
         if self.jid == NOT_STARTED:
             return Plan(result | output(0))
         job = host.job_status(self.jid)
@@ -28,6 +31,8 @@ class AsyncStatus(Module):
         result |= output(job.rc or 0, *host.job_output(self.jid))
         if job.state == "interrupted":
             raise TaskFailed("the job was killed, or the host restarted", **result | {"rc": None})
+        if self.jid.startswith(JOB_PREFIX) and job.rc != TIMED_OUT:
+            return Plan(progress | result_of(job.rc or 0, result["stdout"], result["stderr"]))
         checked(result, limited=True)
         return Plan(result, lambda host: None)  # the job's change is reported here
 
