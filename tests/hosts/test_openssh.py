@@ -133,6 +133,16 @@ def test_one_code_for_all_hosts_behind_a_jump_host(lab, terminal):
         assert hostnames(fleet, addresses) == ["one", "two"]
 
 
+def test_ssh_takes_over_behind_a_jump_host_that_paramiko_reached(lab, fleet):
+    (
+        lab.start("bastion"),
+        lab.start("plain"),
+        lab.start(sshd="Ciphers chacha20-poly1305@openssh.com"),
+    )
+    for name in ("plain", "node", "plain"):
+        assert hostname(fleet, lab.address(name, options=["-J", "admin@bastion"])) == name
+
+
 def test_a_proxy_is_not_given_the_hosts_password(lab, fleet):
     bastion, _ = lab.start("bastion", sshd="PubkeyAuthentication no"), lab.start()
     proxy = f"-oProxyCommand=ssh -F {lab.config} -W %h:%p teacher@bastion"

@@ -71,10 +71,10 @@ class Fleet:
         """Disconnect at once. Calls in other threads raise Unreachable; detached jobs go on."""
         with self._state:
             self._closed = True
+            if self._ssh:  # first, since a goodbye through a stalled jump host would block
+                self._ssh.close()
             for pool in self._pools.values():
                 pool.close()
-            if self._ssh:
-                self._ssh.close()
 
     def _pool(self, address: Address) -> AgentPool:
         machine = _machine(address)

@@ -83,7 +83,7 @@ class SshClient:
 
     def close(self) -> None:
         with self._state:
-            for connection in self._jumps.values():
+            for _, connection in sorted(self._jumps.items(), key=lambda item: -item[0][1]):
                 connection.close()
         self.processes.close()
 
@@ -97,7 +97,7 @@ class SshConnection:
     def __init__(self, client: SshClient, address: Address, depth: int, may_share: bool) -> None:
         self._client, self._credentials = client, client.credentials
         self._address, self._depth, self._may_share = address, depth, may_share
-        self._uses_openssh = bool(address.ssh_program)
+        self._uses_openssh = bool(address.ssh_program) and not depth
         self._has_second_factor = False
         self._resolved: SshConfig | None = None
         self._login: Login | None = None
@@ -133,18 +133,19 @@ class SshConnection:
                 elif is_fresh:
                     raise Unreachable(str(error)) from None
 
-    def proxy_command(self, to: SshConfig) -> str:
-        """Return a command whose input and output lead through this jump host to another."""
+    def as_jump_host(self, for_openssh: bool) -> Login:
+        """Return the login that the hosts behind this one share. `ssh` needs one by `ssh`."""
         with self._connecting:
-            if not (isinstance(self._login, OpensshLogin) and self._login.is_open()):
+            if for_openssh and not self._uses_openssh:
+                self._uses_openssh, self._login = True, None
+            if not (self._login and self._login.is_open()):
                 try:
                     self._login = self._connect()
                 except Unreachable as error:
                     if str(error).startswith("jump host"):
                         raise
                     raise Unreachable(f"jump host {self._address.name}: {error}") from None
-            assert isinstance(self._login, OpensshLogin)
-            return self._login.proxy_command(to)
+            return self._login
 
     def close(self) -> None:
         self._closed.set()
@@ -201,7 +202,8 @@ class SshConnection:
 
     def _open(self, login: OpensshLogin, may_ask: bool) -> None:
         # A master that outlasts the run cannot go through the run's login to a jump host.
-        proxy = None if login.will_persist else self._jump_command()
+        jump = None if login.will_persist else self._jump_login()
+        proxy = jump.proxy_command(self._settings) if isinstance(jump, OpensshLogin) else None
         with Answers(self._address, self._settings, self._credentials) as answers:
             if self._has_second_factor and may_ask:  # sshd does not wait long for an answer
                 answers.take_turn()
@@ -210,15 +212,20 @@ class SshConnection:
 
     def _with_paramiko(self) -> Login:
         settings = self._settings
-        proxy = self._jump_command() or settings.command("proxycommand")
+        jump = self._jump_login()
         with self._client.gate(settings):
-            stream = self._keep(CommandStream(proxy)) if proxy else self._dial()
+            if jump:
+                stream = self._keep(jump.tunnel(settings))
+            elif proxy := settings.command("proxycommand"):
+                stream = self._keep(CommandStream(proxy))
+            else:
+                stream = self._dial()
             return Handshake(self._address, settings, self._credentials).open(stream)
 
-    def _jump_command(self) -> str | None:
+    def _jump_login(self) -> Login | None:
         if not (jump := self._settings.jump):
             return None
-        return self._client.jump(jump, self._depth + 1).proxy_command(self._settings)
+        return self._client.jump(jump, self._depth + 1).as_jump_host(self._uses_openssh)
 
     def _dial(self) -> Stream:
         for _ in range(int(self._settings.get("connectionattempts") or 1) - 1):

@@ -71,7 +71,7 @@ class SshConfig:
 
     @property
     def jump(self) -> Address | None:
-        """The last jump host, which `ssh` logs in to. Only -F of the command line applies to it."""
+        """The last jump host. As with ssh, only -F of the command line applies to it."""
         if not (hops := self.get("proxyjump")):
             return None
         earlier, _, last = self.expand(hops).rpartition(",")

@@ -15,7 +15,15 @@ from tfprov.hosts.address import Address
 from tfprov.hosts.session import SILENCE_SECONDS
 from tfprov.hosts.ssh.config import SshConfig
 from tfprov.hosts.ssh.credentials import Credentials
-from tfprov.hosts.ssh.login import NeedsOpenssh, NoSession, Refused, hung_up_early, remote_command
+from tfprov.hosts.ssh.login import (
+    Dropped,
+    NeedsOpenssh,
+    NoSession,
+    Refused,
+    hung_up_early,
+    no_route,
+    remote_command,
+)
 from tfprov.hosts.ssh.streams import BROKEN, SshLink, Stream
 
 # Without a handler, Paramiko's threads print tracebacks.
@@ -28,9 +36,23 @@ class ParamikoLogin:
     def __init__(self, connection: fabric.Connection) -> None:
         self._connection = connection
 
+    def is_open(self) -> bool:
+        return bool(self._connection.is_connected)
+
+    def tunnel(self, to: SshConfig) -> Stream:
+        transport, place = self._connection.transport, (to.host, to.port)
+        try:
+            return Stream(
+                transport.open_channel("direct-tcpip", place, ("", 0), timeout=to.timeout)
+            )
+        except BROKEN:
+            if self.is_open():
+                raise no_route(to) from None
+            raise Dropped("the connection to the jump host was lost") from None
+
     def start(self, script: str) -> SshLink:
         try:
-            if not self._connection.is_connected:  # Fabric would log in again by itself
+            if not self.is_open():  # Fabric would log in again by itself
                 raise EOFError
             channel = self._connection.create_session()
         except paramiko.ChannelException:

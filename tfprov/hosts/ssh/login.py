@@ -8,6 +8,7 @@ from typing import Protocol
 from tfprov.errors import Unreachable
 from tfprov.hosts.link import Link
 from tfprov.hosts.ssh.config import SshConfig
+from tfprov.hosts.ssh.streams import Stream
 
 
 class Login(Protocol):
@@ -15,6 +16,11 @@ class Login(Protocol):
 
     def start(self, script: str) -> Link:
         """Run a line of POSIX shell, or raise NoSession."""
+
+    def is_open(self) -> bool: ...
+
+    def tunnel(self, to: SshConfig) -> Stream:
+        """Connect to another host through this one."""
 
 
 class NoSession(Exception):
@@ -48,10 +54,15 @@ def remote_command(script: str) -> str:
     return f"exec /bin/sh -c {shlex.quote(script)}"
 
 
+def no_route(to: SshConfig) -> Unreachable:
+    assert to.jump
+    return Unreachable(f"jump host {to.jump.name} cannot reach {to.place}")
+
+
 def hung_up_early(settings: SshConfig, said: str) -> Exception:
     """Explain an end before login, from what a proxy or `ssh` printed."""
-    if (jump := settings.jump) and "forwarding request failed" in said:
-        return Unreachable(f"jump host {jump.name} cannot reach {settings.place}")
+    if settings.jump and "forwarding request failed" in said:
+        return no_route(settings)
     message = f"{settings.place} closed the connection before login" + (f": {said}" if said else "")
     # A proxy's own ssh may have been refused, and that must not be repeated.
     is_final = re.search("denied|verification failed", said)

@@ -20,6 +20,7 @@ from tfprov.hosts.ssh.config import SshConfig
 from tfprov.hosts.ssh.login import Dropped, NoSession, Refused, hung_up_early, remote_command
 from tfprov.hosts.ssh.processes import Process, Processes
 from tfprov.hosts.ssh.resolver import ssh_arguments
+from tfprov.hosts.ssh.streams import CommandStream
 
 POLL_SECONDS = 0.02
 APPROVAL_SECONDS = 120  # once a host has answered, a person may have a phone or a key to touch
@@ -123,6 +124,9 @@ class OpensshLogin:
             link.close()
             raise
         return link
+
+    def tunnel(self, to: SshConfig) -> CommandStream:
+        return CommandStream(self.proxy_command(to))
 
     def proxy_command(self, to: SshConfig) -> str:
         return shlex.join(self._client("-W", f"[{to.host}]:{to.port}"))

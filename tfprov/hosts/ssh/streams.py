@@ -1,4 +1,4 @@
-"""What carries bytes: TCP or a proxy's command under a Paramiko login, and channels in it."""
+"""What carries bytes: TCP, a command or a jump host under a Paramiko login, and channels in it."""
 
 import socket
 import subprocess
@@ -21,7 +21,7 @@ FAMILIES = {"inet": socket.AF_INET, "inet6": socket.AF_INET6}
 class Stream:
     """A socket for Paramiko that gives up on a stalled send, and whose `close` wakes readers."""
 
-    def __init__(self, raw: socket.socket) -> None:
+    def __init__(self, raw: socket.socket | Channel) -> None:
         self._raw, self._unread = raw, memoryview(b"")
         self.hung_up = False
         self._closed = False  # Paramiko reads this
@@ -54,9 +54,10 @@ class Stream:
 
     def close(self) -> None:
         self._closed = True
-        with suppress(OSError):
+        with suppress(*BROKEN):
             self._raw.shutdown(socket.SHUT_RDWR)
-        self._raw.close()
+        with suppress(*BROKEN):
+            self._raw.close()
 
 
 class CommandStream(Stream):
