@@ -103,7 +103,7 @@ def test_an_empty_address_reaches_no_machine(project):
     "variable",
     [
         {"ansible_sudo_chdir": "/srv"},
-        {"ansible_become_method": "su"},
+        {"ansible_become_method": "doas"},
         {"ansible_shell_type": "powershell"},
         {"ansible_lookup_url_ca_path": "/etc/lab.pem"},
     ],

@@ -2,7 +2,8 @@ import pytest
 
 from tests.lab.images import PASSWORD, debian_13
 from tfprov.errors import MissingPrerequisite, TaskFailed, Unreachable
-from tfprov.hosts.fleet import Become, Sudo
+from tfprov.hosts.becoming import Sudo
+from tfprov.hosts.fleet import Become
 
 
 def whoami(host):
@@ -187,3 +188,16 @@ def test_a_playbook_gives_sudo_its_flags(lab, project):
     assert project.task(task, "-e", "ansible_become_flags=-i", **student)["stdout"] == "read"
     missing = project.task(task, "-e", "ansible_become_exe=/no/sudo", expect=2, **student)
     assert "/no/sudo" in missing["msg"]
+
+
+def test_su_takes_the_password_of_the_user_to_become(lab, project):
+    lab.start().sh("echo 'export PROFILE=read' >>~teacher/.profile; chsh -s /bin/sh teacher")
+    lab.enrol(project, "student")
+    task = {"shell": "id -un; echo $PROFILE"}
+    su = {"become": True, "become_method": "su", "become_user": "teacher"}
+    secrets = {"ansible_su_pass": PASSWORD, "ansible_sudo_pass": "for sudo alone"}
+    assert project.task(task, vars=secrets, **su)["stdout"] == "teacher"
+    assert project.task(task, vars=secrets, become_flags="-", **su)["stdout"] == "teacher\nread"
+    assert "Missing su password" in project.task(task, expect=2, **su)["msg"]
+    wrong = project.task(task, "-e", "ansible_become_password=wrong-one", expect=2, **su)
+    assert "Incorrect su password" in wrong["msg"]

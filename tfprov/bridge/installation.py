@@ -9,7 +9,8 @@ import sysconfig
 from tfprov.errors import TaskFailed
 
 HOW_TO_INSTALL = (
-    "Put Ansible's `ansible-playbook` on PATH, or install it with `pip install 'tfprov[ansible]'`."
+    "Put Ansible's `ansible-playbook` on PATH, or install the extra tfprov[ansible]:"
+    " `pip install '.[ansible]'` in tfprov's clone."
 )
 PROGRAMS = ("ansible-playbook", "ansible")
 RUNS_TFPROV = re.compile(rb"\btfprov\W+apply\b")

@@ -1,12 +1,15 @@
 """`tfprov doc`: a module's arguments, or a role's variables."""
 
 import inspect
+import subprocess
 import textwrap
 from pathlib import Path
 
 import click
 
 from tfprov.api.module import Module
+from tfprov.bridge import installation
+from tfprov.bridge.modules import Bridged
 from tfprov.catalog import manual, native
 from tfprov.cli import roles
 from tfprov.cli.options import FleetFlags
@@ -46,10 +49,18 @@ def command(ctx: click.Context, name: str | None, kind: str | None, listing: boo
         return
     flags.role_finder.plugins.add_beside(Path.cwd())
     entry = flags.catalog.module(name, Inherited((Path.cwd(),)), HERE)
-    if not (entry and entry.module):
+    if not entry:
         known = [*flags.catalog.names(), *flags.role_finder.available(Path.cwd())]
         raise NotFound(f"there is no module or role '{name}'", HERE, did_you_mean(name, known))
+    if issubclass(entry.module, Bridged):
+        ctx.exit(subprocess.call([_ansible_doc(name), "--playbook-dir=.", "--", name]))
     _show_module(entry.name, entry.module)
+
+
+def _ansible_doc(name: str) -> Path:
+    if not (program := installation.find_program()):
+        raise NotFound(f"'{name}' would come from Ansible", HERE, installation.HOW_TO_INSTALL)
+    return Path(program).with_name("ansible-doc")
 
 
 def _list_modules(part: str) -> None:

@@ -62,6 +62,7 @@ fleet_options = together(
     ),
     click.option("--ssh-common-args", metavar="ARGS", help="More options, as for ssh."),
     click.option("-b", "--become", is_flag=True, help="Act through sudo."),
+    click.option("--become-method", type=click.Choice(["sudo", "su"]), help="Or through su."),
     click.option("--become-user", metavar="USER", help="Act as this user, in place of root."),
     click.option("-K", "--ask-become-pass", is_flag=True, help="Ask for the sudo password."),
     click.option(
@@ -103,6 +104,7 @@ class FleetFlags:
     connection: str | None = None
     ssh_common_args: str | None = None
     become: bool = False
+    become_method: str | None = None
     become_user: str | None = None
     ask_become_pass: bool = False
     become_password_file: Path | None = None
@@ -173,6 +175,7 @@ class FleetFlags:
             "ssh_extra_args": config.text("ssh_extra_args"),
             "host_key_checking": config.flag("host_key_checking", default=True),
             "become": self.become or config.flag("become"),
+            "become_method": self.become_method or config.text("become_method"),
             "become_user": self.become_user or config.text("become_user"),
             "become_password": config.text("become_password"),
             "become_allow_same_user": config.flag("become_allow_same_user"),

@@ -8,7 +8,8 @@ from typing import Any
 
 from tfprov.errors import TaskFailed, UnsupportedHost
 from tfprov.executor.keywords import Keywords
-from tfprov.hosts.fleet import Address, Become, Sudo
+from tfprov.hosts.becoming import METHODS
+from tfprov.hosts.fleet import Address, Become
 from tfprov.language.ansible_settings import BECOME, CONNECTION, SETTINGS, Setting
 from tfprov.language.source import SourceText
 from tfprov.language.tasks import Inherited
@@ -47,7 +48,7 @@ class ConnectionSettings(Keywords):
     def passwords(self) -> Iterator[str]:
         """They are secret whether or not the task needs them."""
         for variable, value in self._given.items():
-            if SETTING_OF[variable] in ("password", "become_password"):
+            if SETTING_OF[variable].endswith("password"):
                 with suppress(TaskFailed):
                     yield as_text(self._variables.render(value) or "")
 
@@ -78,10 +79,19 @@ class ConnectionSettings(Keywords):
             return None
         self._refuse_unsupported(BECOME)
         SETTINGS["become_method"].check("become_method", self.value("become_method"), None)
-        program, flags = self._words("become_exe"), self._words("become_flags")
-        sudo = Sudo(program or Sudo.program, flags or Sudo.flags)
-        user, password = self.text("become_user") or "root", self.text("become_password")
-        return Become(user, password, sudo, self.flag("become_allow_same_user"))
+        kind = METHODS[short_name("plugin", self.text("become_method") or "sudo").lower()]
+        # Each method has variables of its own, which outrank those for all.
+        user, password, program, flags = (
+            own if self.value(own := f"{kind.name}_{part}") is not None else f"become_{part}"
+            for part in ("user", "password", "exe", "flags")
+        )
+        method = kind(self._words(program) or kind.program, self._words(flags) or kind.flags)
+        return Become(
+            self.text(user) or "root",
+            self.text(password),
+            method,
+            self.flag("become_allow_same_user"),
+        )
 
     def _words(self, name: str) -> tuple[str, ...]:
         try:

@@ -38,8 +38,15 @@ WORD_END = re.compile(r"(?!\w)")
 LONGEST_REMEMBERED = 200
 LIKE_A_NAME = re.compile(r".{,7}|[a-z]{,12}|[a-z]+(_[a-z]+)+")
 LOGIN_PASSWORDS = ("ansible_password", "ansible_ssh_pass", "ansible_ssh_password")
-SUDO_PASSWORDS = ("ansible_become_password", "ansible_become_pass", "ansible_sudo_pass")
-PASSWORDS = frozenset(LOGIN_PASSWORDS + SUDO_PASSWORDS)
+BECOME_PASSWORDS = tuple(
+    f"ansible_{name}" for name in ("become_password", "become_pass", "sudo_pass", "su_pass")
+)
+    "ansible_become_password",
+    "ansible_become_pass",
+    "ansible_sudo_pass",
+    "ansible_su_pass",
+)
+PASSWORDS = frozenset(LOGIN_PASSWORDS + BECOME_PASSWORDS)
 LOOP_FIELDS = ("ansible_loop_var", "ansible_index_var")
 OWN_FIELDS = ("state", "diagnosis", *LOOP_FIELDS)
 """The fields of a result that hold tfprov's own words, which programs compare."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from tfprov.hosts.becoming import BecomeMethod, Sudo
+
 
 @dataclass(frozen=True)
 class Address:
@@ -23,26 +25,12 @@ class Address:
 
 
 @dataclass(frozen=True)
-class Sudo:
-    """`become_exe` and `become_flags`, as words."""
-
-    program: tuple[str, ...] = ("sudo",)
-    flags: tuple[str, ...] = ("-H", "-S", "-n")
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it changes the user and does nothing else."""
-        is_sudo = self.program in (("sudo",), ("/usr/bin/sudo",))
-        return is_sudo and set("".join(self.flags)) <= set("-HSn")
-
-
-@dataclass(frozen=True)
 class Become:
     user: str = "root"
     password: str | None = field(default=None, repr=False)
-    sudo: Sudo = Sudo()
+    method: BecomeMethod = field(default_factory=Sudo)
     allows_same_user: bool = False
-    """Whether sudo is used even to become the user who logged in."""
+    """Whether the method is used even to become the user who logged in."""
 
 
 class Prompts(Protocol):

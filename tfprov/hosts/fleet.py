@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from tfprov.hosts.address import Address, Become, Prompts, Sudo
+from tfprov.hosts.address import Address, Become, Prompts
 from tfprov.hosts.agent.accounts import user_name
 from tfprov.hosts.host import Host
 from tfprov.hosts.launch import PYTHONS
@@ -20,7 +20,7 @@ from tfprov.hosts.machine import AgentPool, RunIdentity
 if TYPE_CHECKING:
     from tfprov.hosts.ssh.client import SshClient
 
-__all__ = ["Address", "Become", "Fleet", "Prompts", "Sudo"]
+__all__ = ["Address", "Become", "Fleet", "Prompts"]
 
 
 class Fleet:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from importlib.util import MAGIC_NUMBER
 
 from tfprov.errors import TaskFailed, Unreachable
-from tfprov.hosts.address import Sudo
+from tfprov.hosts.becoming import BecomeMethod, Sudo
 from tfprov.hosts.link import Connection, Link
 from tfprov.hosts.session import Session
 
@@ -17,7 +17,6 @@ MAX_CHATTER = 1 << 20
 # Neither marker is spelled out in the command, which sudo repeats in some of its refusals.
 READY = re.compile(b"\0tfprov\0(....)", re.DOTALL)
 NO_PYTHON = b"tfprov found no Python"
-PROMPT = "[tfprov sudo password]"
 # It names its kind of bytecode, and reads without a buffer so as to leave the frames alone.
 FIRST_STAGE = """
 import marshal,os,sys
@@ -42,23 +41,28 @@ sys.exit(subprocess.call(sys.argv[2:],start_new_session=True,preexec_fn=attach))
 # sudo is made to speak English, and what it starts gets the user's own language back.
 IN_ENGLISH = 'export LANGUAGE="C:${LANGUAGE}"'
 OWN_LANGUAGE = 'LANGUAGE="${LANGUAGE#C:}"; [ "${LANGUAGE}" ] || unset LANGUAGE'
-PLAIN_FLAGS = re.compile("-[BEHNPSikns]+")  # those that take no value
 NEEDS_PASSWORD = re.compile("password is required|interactive authentication is required")
+REFUSED_BY_SU = "su: Authentication failure"
 NEEDS_TERMINAL = "must have a tty"
 
 
 @dataclass(frozen=True)
 class Identity:
-    """How an agent comes to be its user: through sudo, then by giving up root, or neither."""
+    """How an agent comes to be its user: through sudo or su, then by giving up root, or neither."""
 
-    sudo_to: str | None = None
+    becomes: str | None = None
     switch_to: str | None = None
     password: str | None = field(default=None, repr=False)
-    sudo: Sudo = field(default_factory=Sudo)
+    method: BecomeMethod = field(default_factory=Sudo)
 
 
 class WrongPassword(TaskFailed):
-    """sudo asked a second time."""
+    """The password was refused."""
+
+    def __init__(self, identity: Identity) -> None:
+        super().__init__(
+            f"Incorrect {identity.method.name} password for becoming {identity.becomes}"
+        )
 
 
 class NoPython(TaskFailed):
@@ -76,7 +80,7 @@ def launch(connection: Connection, identity: Identity, pythons: tuple[str, ...])
 
 def launch_shell(connection: Connection, identity: Identity, pythons: tuple[str, ...]) -> Link:
     """Start a shell that waits for its script. Unlike an agent, it cannot give up root itself."""
-    identity = replace(identity, sudo_to=identity.switch_to or identity.sudo_to)
+    identity = replace(identity, becomes=identity.switch_to or identity.becomes)
     return _start_as(connection, identity, pythons, SHELL)[0]
 
 
@@ -84,14 +88,14 @@ def _start_as(
     connection: Connection, identity: Identity, pythons: tuple[str, ...], script: str
 ) -> tuple[Link, bytes]:
     try:
-        if identity.sudo_to is None:
+        if identity.becomes is None:
             return _start(connection, script, identity)
         try:
-            return _start(connection, f"{IN_ENGLISH}; exec {_sudo(identity, script)}", identity)
+            return _start(connection, f"{IN_ENGLISH}; exec {_becoming(identity, script)}", identity)
         except _Ended as ended:
             if NEEDS_TERMINAL not in str(ended):
                 raise
-        script = _python(pythons, WITH_TERMINAL, _sudo(identity, script))
+        script = _python(pythons, WITH_TERMINAL, _becoming(identity, script))
         return _start(connection, f"{IN_ENGLISH}; {script}", identity)
     except _Ended as ended:
         raise _explain(str(ended), identity, pythons) from None
@@ -113,16 +117,9 @@ def _python(pythons: tuple[str, ...], program: str, arguments: str = "") -> str:
     )
 
 
-def _sudo(identity: Identity, script: str) -> str:
-    flags = identity.sudo.flags
-    # Whether sudo may ask follows from whether there is a password. sudo-rs takes no flag twice.
-    rest = [re.sub("[Sn]", "", flag) if PLAIN_FLAGS.fullmatch(flag) else flag for flag in flags]
-    kept = [flag for flag in rest if flag not in ("-", "--stdin", "--non-interactive")]
-    asking = ["-S", "-p", PROMPT] if identity.password else ["-n"]
-    user = str(identity.sudo_to)
-    target = f"#{user}" if user.isdigit() else user
-    command = ["/bin/sh", "-c", f"{OWN_LANGUAGE}; {script}"]
-    return shlex.join([*identity.sudo.program, *kept, *asking, "-u", target, "--", *command])
+def _becoming(identity: Identity, script: str) -> str:
+    argv = ["/bin/sh", "-c", f"{OWN_LANGUAGE}; {script}"]
+    return identity.method.command(str(identity.becomes), bool(identity.password), argv)
 
 
 def _start(connection: Connection, script: str, identity: Identity) -> tuple[Link, bytes]:
@@ -141,9 +138,11 @@ def _await_ready(link: Link, identity: Identity) -> bytes:
     heard, answered = b"", False
     try:
         while not (ready := READY.search(heard)):
-            if identity.password and PROMPT.encode() in heard:
+            if identity.becomes and identity.method.is_asking(heard):
+                if not identity.password:
+                    raise _missing_password(identity)
                 if answered:
-                    raise WrongPassword(f"Incorrect sudo password for becoming {identity.sudo_to}")
+                    raise WrongPassword(identity)
                 link.send(f"{identity.password}\n".encode())
                 heard, answered = b"", True
             if not (data := link.recv(1 << 16)):
@@ -172,8 +171,15 @@ def _explain(said: str, identity: Identity, pythons: tuple[str, ...]) -> Excepti
         )
     if not said:
         return Unreachable("the host closed the session before Python started")
-    if identity.sudo_to is None:
+    if identity.becomes is None:
         return Unreachable(f"logged in, but Python did not start: {said}")
     if NEEDS_PASSWORD.search(said):
-        return TaskFailed("Missing sudo password: give it with -K or ansible_become_password")
-    return TaskFailed(f"cannot become {identity.sudo_to} with sudo: {said}")
+        return _missing_password(identity)
+    if REFUSED_BY_SU in said:
+        return WrongPassword(identity)
+    return TaskFailed(f"cannot become {identity.becomes} with {identity.method.name}: {said}")
+
+
+def _missing_password(identity: Identity) -> TaskFailed:
+    how = "give it with -K or ansible_become_password"
+    return TaskFailed(f"Missing {identity.method.name} password: {how}")

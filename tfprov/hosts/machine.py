@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from tfprov.errors import TaskFailed, Unreachable, Waiting
-from tfprov.hosts.address import Become, Sudo
+from tfprov.hosts.address import Become
 from tfprov.hosts.agent import accounts, lock
+from tfprov.hosts.becoming import Sudo
 from tfprov.hosts.launch import Identity, NoPython, WrongPassword, launch, launch_shell
 from tfprov.hosts.link import Connection, Link
 from tfprov.hosts.results import User
@@ -54,16 +55,16 @@ class AgentPool:
         """Find the shortest way to act as `user`, or as the task's own user if that is None."""
         login = self.login()
         target = user or (become.user if become else login)
-        password, sudo = (become.password, become.sudo) if become else (None, Sudo())
+        password, method = (become.password, become.method) if become else (None, Sudo())
         if target == login and not (become and become.allows_same_user and become.user == login):
             return Identity()
         switch_to = None if target in ROOT else target
         # Root needs no sudo, unless the task wants something of it, such as a login shell.
-        if login in ROOT and not (become and become.user == target and not sudo.is_plain):
+        if login in ROOT and not (become and become.user == target and not method.is_plain):
             return Identity(switch_to=switch_to)
         if become and become.user in ROOT:
-            return Identity("root", switch_to, password, sudo)
-        return Identity(target, None, password, sudo)
+            return Identity("root", switch_to, password, method)
+        return Identity(target, None, password, method)
 
     def call(self, identity: Identity, call: Call, environment: Mapping[str, str]) -> Any:
         with self._session(identity) as session:
@@ -187,7 +188,7 @@ class AgentPool:
     def _launch(
         self, start: Callable[[Connection, Identity, tuple[str, ...]], T], identity: Identity
     ) -> T:
-        attempt = (identity.sudo_to, identity.password)
+        attempt = (identity.becomes, identity.password)
         if attempt in self._refusals:
             raise TaskFailed(self._refusals[attempt])
         try:

@@ -113,28 +113,37 @@ CONNECTION = {
 # The same, for a task that becomes another user.
 BECOME = {
     "become_method": Setting(
-        "privilege_escalation.become_method", "BECOME_METHOD", "become_method", only="sudo"
+        "privilege_escalation.become_method",
+        "BECOME_METHOD",
+        "become_method",
+        "sudo or su",
+        "su(do)?",
     ),
     "become_user": Setting(
         "sudo_become_plugin.user privilege_escalation.become_user",
         "SUDO_USER BECOME_USER",
-        "sudo_user become_user",
+        "become_user",
     ),
     "become_password": Setting(
         "sudo_become_plugin.password",
         "SUDO_PASS BECOME_PASS",
-        "sudo_pass become_pass become_password",
+        "become_pass become_password",
     ),
     "become_exe": Setting(
         "sudo_become_plugin.executable privilege_escalation.become_exe",
         "SUDO_EXE BECOME_EXE",
-        "sudo_exe become_exe",
+        "become_exe",
     ),
     "become_flags": Setting(
         "sudo_become_plugin.flags privilege_escalation.become_flags",
         "SUDO_FLAGS BECOME_FLAGS",
-        "sudo_flags become_flags",
+        "become_flags",
     ),
+    **{
+        f"{method}_{part}": Setting(variables=f"{method}_{part.removesuffix('word')}")
+        for method in ("sudo", "su")
+        for part in ("user", "password", "exe", "flags")
+    },
     "sudo_chdir": Setting("sudo_become_plugin.chdir", "SUDO_CHDIR", "sudo_chdir", only=""),
 }
 SETTINGS = {

@@ -49,7 +49,7 @@ PLAY = (INHERITED - {"delegate_facts", "delegate_to", "notify", "when"}) | {
     *("pre_tasks", "roles", "tasks", "post_tasks", "handlers", "strategy"),
     *("serial", "order", "max_fail_percentage", "force_handlers", "vars_prompt"),
 }
-ONLY_VALUE = {"become_method": "sudo", "debugger": "never"}
+ONLY_VALUES = {"become_method": ("sudo", "su"), "debugger": ("never",)}
 
 
 def inherit(outer: Inherited, entries: Mapping[str, Any], position: Position) -> Inherited:
@@ -127,8 +127,8 @@ def check_values(
         if value is None or is_template(value):
             continue
         place = position_of(key, position)
-        if key in ONLY_VALUE and short_name(key, str(value)) != ONLY_VALUE[key]:
-            raise InputError(f"only `{key}: {ONLY_VALUE[key]}` is supported", place)
+        if key in ONLY_VALUES and short_name(key, str(value)) not in ONLY_VALUES[key]:
+            raise InputError(f"only `{key}: {' or '.join(ONLY_VALUES[key])}` is supported", place)
         if key in flags:
             try:
                 as_bool(value)

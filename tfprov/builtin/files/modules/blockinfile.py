@@ -48,8 +48,11 @@ class BlockInFile(EditsFile):
     def plan(self, host: HostView, context: Context) -> Plan:
         edit = replace(self.edit(self._change, self.create), even_if_empty=self.state == "present")
         plan = edit.plan(host, context)
-        work = "block written" if self.block and self.state == "present" else "block removed"
-        return replace(plan, result={"msg": work if plan.apply else ""})
+        if not plan.apply:
+            return replace(plan, result={"msg": ""})
+        work = "Block inserted" if self.block and self.state == "present" else "Block removed"
+        is_new = self.create and host.stat(self.path) is None
+        return replace(plan, result={"msg": "File created" if is_new else work})
 
     def _change(self, text: str) -> str:
         lines = lines_with_ends(text)
