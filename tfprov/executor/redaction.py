@@ -41,11 +41,6 @@ LOGIN_PASSWORDS = ("ansible_password", "ansible_ssh_pass", "ansible_ssh_password
 BECOME_PASSWORDS = tuple(
     f"ansible_{name}" for name in ("become_password", "become_pass", "sudo_pass", "su_pass")
 )
-    "ansible_become_password",
-    "ansible_become_pass",
-    "ansible_sudo_pass",
-    "ansible_su_pass",
-)
 PASSWORDS = frozenset(LOGIN_PASSWORDS + BECOME_PASSWORDS)
 LOOP_FIELDS = ("ansible_loop_var", "ansible_index_var")
 OWN_FIELDS = ("state", "diagnosis", *LOOP_FIELDS)
