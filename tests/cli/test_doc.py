@@ -1,3 +1,4 @@
+from tests.bridge.ansibles import path_with
 from tfprov.catalog.native import module_files
 
 MOTD = '''
@@ -37,3 +38,8 @@ def test_all_modules_are_listed_and_a_near_miss_is_named(project):
     listed = project.tfprov("doc", "--list").stdout.splitlines()
     assert [line.split()[0] for line in listed] == sorted(module_files())
     assert "Did you mean 'lineinfile'?" in project.tfprov("doc", "lineinfle", expect=1).stderr
+
+
+def test_a_module_of_ansibles_is_described_by_ansible(project):
+    project.env["PATH"] = path_with()
+    assert "to_ports" in project.tfprov("doc", "iptables").stdout

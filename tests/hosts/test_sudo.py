@@ -188,6 +188,8 @@ def test_a_playbook_gives_sudo_its_flags(lab, project):
     assert project.task(task, "-e", "ansible_become_flags=-i", **student)["stdout"] == "read"
     missing = project.task(task, "-e", "ansible_become_exe=/no/sudo", expect=2, **student)
     assert "/no/sudo" in missing["msg"]
+    project.write({"ansible.cfg": "[privilege_escalation]\nbecome_flags = -i\n"})
+    assert project.task(task, **student)["stdout"] == "read"
 
 
 def test_su_takes_the_password_of_the_user_to_become(lab, project):
