@@ -111,6 +111,26 @@ def test_an_edit_that_is_idle_or_given_up_does_not_rewrite(run, project, script,
     assert (project.folder / "a.yml").read_bytes() == ANSIBLES
 
 
+def test_a_lost_terminal_leaves_no_clear_text(run, project):
+    use_editor(project, 'echo "$2" >where; kill -HUP $PPID $$')
+    run("edit", "a.yml", *KEY, expect=4)
+    assert not os.path.exists(os.path.dirname((project.folder / "where").read_text()))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("encrypt", "b.yml", "./pw"),
+        ("decrypt", "a.yml", "--output", "pw"),
+        ("encrypt_string", "word", "--output", "pw"),
+    ],
+)
+def test_the_password_file_is_never_written_over(run, project, arguments):
+    assert "holds the vault password" in run(*arguments, *KEY, expect=4).stderr
+    assert (project.folder / "pw").read_text() == "pw\n"
+    assert not vault.is_vault((project.folder / "b.yml").read_bytes())
+
+
 def test_two_edits_at_once_are_both_kept(run, project):
     use_editor(project, 'echo mine >"$2"; echo theirs >a.yml')
     assert "a.yml.1~" in run("edit", "a.yml", *KEY, expect=4).stderr

@@ -53,6 +53,11 @@ class Keyring:
             self.ask = passwords.ask_terminal
         return vault_files.read(name)
 
+    def refuse_own_file(self, name: str) -> None:
+        """`encrypt *` would lock the only key inside a vault."""
+        if any(each.file and each.file.resolve() == Path(name).resolve() for each in self._ids):
+            raise InputError("holds the vault password, and is not written over", position(name))
+
     def open(self, envelope: bytes, name: str) -> tuple[bytes, Key]:
         if not vault.is_vault(envelope := envelope.lstrip()):
             raise InputError("is not encrypted", position(name))
@@ -222,6 +227,7 @@ def _convert(
         raise click.UsageError("--output takes one file at a time.")
     results = {output or name: change(keyring.read(name), name) for name in files or [STREAM]}
     for name in results:
+        keyring.refuse_own_file(name)
         vault_files.check_writable(name)
     for name, data in results.items():
         vault_files.write(name, data, is_secret=done == "decrypted")
@@ -263,6 +269,7 @@ def encrypt_string(
         raise click.UsageError("There are more names than strings.")
     if not all(values):
         raise click.UsageError("There is nothing to encrypt.")
+    keyring.refuse_own_file(output or STREAM)
     key = keyring.key()
     pairs = itertools.zip_longest(labels, values)
     text = "".join(_as_yaml(name, key.lock(value, STREAM)) for name, value in pairs)

@@ -73,10 +73,12 @@ def edited(name: str, content: bytes) -> bytes:
         path = Path(folder, Path(name).name)
         path.touch(0o600)
         path.write_bytes(content)
-        # Ctrl-C is the editor's to handle: it must not take the file away from under it.
-        earlier = signal.signal(signal.SIGINT, lambda *_: None)
+        # These are the editor's to handle. Ctrl-C must not take the file away from under it,
+        # and a lost terminal must not leave the file behind.
+        earlier = {it: signal.signal(it, lambda *_: None) for it in (signal.SIGINT, signal.SIGHUP)}
         code = subprocess.call(f"exec {editor} {shlex.quote(str(path))}", shell=True)
-        signal.signal(signal.SIGINT, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
         if code:
             raise InputError(f"left as it was, since {editor} exited with {code}", position(name))
         return path.read_bytes()
