@@ -155,6 +155,42 @@ def test_a_looped_includes_tasks_have_the_item_in_their_title(project):
     ]
 
 
+@pytest.mark.parametrize("file", ["hides.yml", "outer.yml"])
+def test_an_item_is_in_no_title_if_an_included_task_has_no_log(project, file):
+    hides = [say("Open", no_log=False), say("Shut", no_log=True)]
+    project.write({"hides.yml": hides, "outer.yml": [{"include_tasks": "hides.yml"}]})
+    looped = {"include_tasks": file, "loop": [{"name": "ann", "pin": "x7391"}]}
+    project.play(looped)
+    assert "x7391" not in project.apply().stdout
+    project.play(looped | {"include_tasks": "hides.yml", "loop_control": {"label": "ann"}})
+    assert "Shut (item=ann)" in project.apply().stdout
+
+
+def test_vv_hides_a_files_content_and_secrets_deep_in_an_argument(project):
+    login = [{"user": "ann", "password": "x7391", "headers": {"Authorization": "x7391"}}]
+    project.play({"copy": {"content": "x7391", "dest": "out"}}, {"set_fact": {"logins": login}})
+    results = [it for it in project.apply("-vv", "--json").events if it["event"] == "result"]
+    shown = str([it["arguments"] for it in results])
+    assert "ann" in shown
+    assert "x7391" not in shown
+
+
+def test_v_with_diff_does_not_print_the_whole_file(project):
+    project.write({"conf": "key=x7391\n" + "#\n" * 9})
+    adding = {"lineinfile": {"path": "conf", "line": "{{ item | default('one') }}"}}
+    project.play(adding, adding | {"loop": ["two"]})
+    shown = project.apply("-v", "--diff").stdout
+    assert "+one" in shown
+    assert "+two" in shown
+    assert "x7391" not in shown
+
+
+def test_debug_shows_a_variable_that_is_named_like_a_field_of_results(project):
+    names = {"diff": "x7391", "start": "x7392"}
+    project.play(*({"debug": {"var": name}} for name in names), vars=names)
+    assert project.apply().stdout.count("x739") == 2
+
+
 def test_a_missing_role_is_rescued_unless_the_include_says_otherwise(project):
     include = {"include_role": {"name": "absent", "rescuable": "{{ rescuable | default(omit) }}"}}
     plain = {"include_role": {"name": "absent"}}

@@ -149,7 +149,7 @@ class PlayRun:
         self._includes += 1
         items = self.stepper.items
         for part, steps, members in included:
-            self.stepper.items = [*items, part.label] if task.loop and not part.no_log else items
+            self.stepper.items = _items_in_titles(items, task, part, steps)
             self._steps(steps, members)
         self.stepper.items = items
         self._includes -= 1
@@ -253,6 +253,16 @@ class PlayRun:
             if notified and (due := [host for host in self._active(hosts) if host in notified]):
                 self._task(handler, due)
         self._flushing = False
+
+
+def _items_in_titles(
+    outer: list[str], include: Task, part: Outcome, steps: list[Step]
+) -> list[str]:
+    """What an included task hides may well be the item. A `label` is meant to be seen."""
+    hides = any(task.inherited.settings.get("no_log") for task in tasks_in(steps))
+    loop = include.loop
+    is_shown = loop and not part.no_log and (not hides or "label" in loop.control)
+    return ([] if hides else outer) + ([part.label] if is_shown else [])
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import json
 import re
 import shlex
 import urllib.parse
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -42,6 +42,7 @@ BECOME_PASSWORDS = tuple(
     f"ansible_{name}" for name in ("become_password", "become_pass", "sudo_pass", "su_pass")
 )
 PASSWORDS = frozenset(LOGIN_PASSWORDS + BECOME_PASSWORDS)
+SECRET_NAME = re.compile(r"pass(w|phrase|$)|secret|token|^(authorization|content)$", re.IGNORECASE)
 LOOP_FIELDS = ("ansible_loop_var", "ansible_index_var")
 OWN_FIELDS = ("state", "diagnosis", *LOOP_FIELDS)
 """The fields of a result that hold tfprov's own words, which programs compare."""
@@ -175,6 +176,16 @@ class _Mask:
         for secret in search(self.secrets, text):
             spans += _places(secret, text)
         return spans
+
+
+def hidden_by_name(value: Any, names: Container[str] = ()) -> Any:
+    """For a module's arguments, whose secrets may be short, or from no vault."""
+    if isinstance(value, dict):
+        return {
+            key: HIDDEN if key in names or SECRET_NAME.search(str(key)) else hidden_by_name(member)
+            for key, member in value.items()
+        }
+    return list(map(hidden_by_name, value)) if isinstance(value, list) else value
 
 
 def _are_results(value: Any) -> bool:

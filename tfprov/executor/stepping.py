@@ -1,6 +1,5 @@
 """Moves hosts through one task together, and books what came of it."""
 
-import re
 import threading
 import time
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from tfprov.executor.events import TaskEnded, TaskResult, TaskStarted
 from tfprov.executor.handlers import Notifications
 from tfprov.executor.keywords import Keywords
 from tfprov.executor.outcome import Outcome
-from tfprov.executor.redaction import HIDDEN
+from tfprov.executor.redaction import hidden_by_name
 from tfprov.executor.state import GATHERED, HostState
 from tfprov.executor.task_run import TaskRun
 from tfprov.language.actions import STRUCTURAL
@@ -23,7 +22,6 @@ from tfprov.language.tasks import Task
 from tfprov.templating.scope import Scope
 
 Outcomes = dict[HostState, Outcome]
-SECRET_ARGUMENT = re.compile(r"pass(w|phrase|$)|secret|token", re.IGNORECASE)
 
 
 class Stepper:
@@ -77,7 +75,7 @@ class Stepper:
 
         self.run.emit(started)
         outcomes = dict(zip(actors, self._each(task, act, actors, at_a_time), strict=True))
-        self.run.loader.recent.clear()
+        self.run.loader.recent = {}
         self.run.emit(TaskEnded(task_id))
         self.run.pass_on_warnings()
         for host, outcome in outcomes.items():
@@ -228,17 +226,9 @@ class Stepper:
 
 
 def _arguments(task: Task, outcome: Outcome) -> list[dict[str, Any]]:
-    """A secret is hidden by its name too, since it may be too short to be recognised."""
     if not task.module or any(part.no_log for part in (outcome, *outcome.parts)):
         return []
-    secret = task.module.secret
-    return [
-        {
-            name: HIDDEN if name in secret or SECRET_ARGUMENT.search(str(name)) else value
-            for name, value in part.arguments.items()
-        }
-        for part in outcome.parts
-    ]
+    return [hidden_by_name(part.arguments, task.module.secret) for part in outcome.parts]
 
 
 def _is_change(outcome: Outcome) -> bool:

@@ -48,9 +48,10 @@ class Loader:
             raise InputError("unreadable text", position, "Save the file as UTF-8.") from None
 
     def once_a_task(self, key: Hashable, look: Callable[[], T]) -> T:
-        if key not in self.recent:
-            self.recent[key] = look()
-        found: T = self.recent[key]
+        recent = self.recent  # Under `free`, another host's task may end meanwhile.
+        if key not in recent:
+            recent[key] = look()
+        found: T = recent[key]
         return found
 
     def decrypt(self, path: Path) -> bytes | None:

@@ -20,9 +20,10 @@ LONGEST_LINE = 1000
 MOST_ITEMS = 20
 BOOKKEEPING = frozenset(
     {"ansible_index_var", "ansible_loop", "ansible_loop_var", "attempts", "changed", "failed"}
-    | {"delta", "end", "quiet", "start", "stderr_lines", "stdout_lines"}
-    | {"changed_when_result", "failed_when_result"}
+    | {"changed_when_result", "failed_when_result", "quiet"}
 )
+CLUTTER = BOOKKEEPING | {"delta", "diff", "end", "start", "stderr_lines", "stdout_lines"}
+"""A `diff` holds the whole file, of which the changed lines are shown anyway."""
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -72,7 +73,7 @@ class Details:
             yield from _lines(result.get("msg", ""), "dim")
         for warning in result.get("warnings") or ():
             yield from _lines(f"warning: {warning}", "magenta")
-        if self.verbose and not event.shows_message and (said := _without_bookkeeping(result)):
+        if self.verbose and not event.shows_message and (said := _without_clutter(result)):
             yield from _lines(said, "dim")
 
     def _failure(self, result: Result) -> Iterator[Styled]:
@@ -106,7 +107,7 @@ def _spoken(result: Result) -> Iterator[Styled]:
         yield from _lines(result.get("msg", result.get("censored")))
         return
     loop_names = (result.get("ansible_loop_var"), result.get("ansible_index_var"))
-    said = _without_bookkeeping(result)
+    said = [name for name in result if name not in BOOKKEEPING]
     for name in [name for name in said if name not in loop_names] or said:
         yield from _lines(f"{name}: {_text(result[name])}")
 
@@ -114,12 +115,12 @@ def _spoken(result: Result) -> Iterator[Styled]:
 def _answer(result: Result) -> Iterator[Styled]:
     if "stdout" in result:
         yield from _lines("\n".join(filter(None, [result["stdout"], result.get("stderr")])))
-    elif said := _without_bookkeeping(result):
+    elif said := _without_clutter(result):
         yield from _lines(said)
 
 
-def _without_bookkeeping(result: Result) -> Result:
-    return {name: value for name, value in result.items() if name not in BOOKKEEPING}
+def _without_clutter(result: Result) -> Result:
+    return {name: value for name, value in result.items() if name not in CLUTTER}
 
 
 def _tail(output: Any, most: int | None) -> Iterator[Styled]:
