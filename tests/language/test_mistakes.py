@@ -64,7 +64,7 @@ def test_a_mistake_in_a_task(project, case):
 def test_all_mistakes_are_told_at_once_also_those_behind_an_include(project):
     project.write({
         "play.yml": "- hosts: all\n  rols: []\n  roles: [good, absent]\n",
-        "roles/good/tasks/main.yml": "- include_tasks: more.yml\n  when: no\n- debug: {mesg: a}",
+        "roles/good/tasks/main.yml": "- include_tasks: more.yml\n  tags: a\n- debug: {mesg: a}",
         "roles/good/tasks/more.yml": "- no_such_module:\n",
     })  # fmt: skip
     errors = project.apply(expect=4).stderr
@@ -170,7 +170,7 @@ def test_syntax_check_reads_every_file_of_a_role_and_every_template(project):
         "roles/lab/defaults/main.yml": "a: 1\nb: '{{ a | json_query(1) }}'\n",
         "roles/lab/templates/a.j2": "one\n{{ a is vaulted }}\n",
     })  # fmt: skip
-    errors = project.apply("--syntax-check", expect=4).stderr
+    errors = project.apply("--syntax-check").stderr
     assert "RedHat.yml:1: the module 'yum' is not supported" in errors
     assert "Debian.yml:1: unknown filter 'ipaddr'" in errors
     assert "Debian.yml:3: unknown lookup 'dig'" in errors

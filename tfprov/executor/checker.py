@@ -33,10 +33,10 @@ META_STEPS = (
 
 
 class PlaybookChecker:
-    def __init__(self, catalog: Catalog, options: Options, strict: bool = False) -> None:
-        """A template that cannot work is a warning here, unless `strict`; see also doomed.py."""
+    def __init__(self, catalog: Catalog, options: Options, thoroughly: bool = False) -> None:
+        """A template that cannot work is a warning here; see also doomed.py."""
         self._catalog, self._loader = catalog, catalog.role_finder.loader
-        self._options, self._strict = options, strict
+        self._options, self._thoroughly = options, thoroughly
         self._put_off: list[tuple[SourceText, bool]] | None = None
         use_plugins(catalog.role_finder.plugins)
         self._signatures: dict[Entry, Signature] = {}
@@ -70,7 +70,7 @@ class PlaybookChecker:
             _check_meta(task)
         if not (module and module.takes_prose):
             self.check_templates([task.arguments, task.loop and task.loop.terms])
-        if self._strict:
+        if self._thoroughly:
             self.check_templates([task.inherited.environment, task.inherited.variables])
         own = (task.keywords.get(name) for name in ("changed_when", "failed_when", "until"))
         for condition in [*task.inherited.when, *(each for value in own for each in listed(value))]:
@@ -94,15 +94,11 @@ class PlaybookChecker:
         if self._put_off is not None:
             self._put_off.append((text, is_expression))
             return
-        mistakes = template_mistakes(text, is_expression, thoroughly=self._strict)
-        if self._strict:
-            self._loader.report(mistakes)
-        else:
-            self._loader.warnings += mistakes
+        self._loader.warnings += template_mistakes(text, is_expression, thoroughly=self._thoroughly)
 
     def _check_bridged(self, task: Task, source: ModuleSource) -> None:
         """Ansible is not started for a task that no host may reach; see also doomed.py."""
-        if self._strict or not source.companion.program:
+        if self._thoroughly or not source.companion.program:
             mistakes = list(mistakes_of(task))
             for mistake in mistakes:
                 hint = f"{mistake.hint} A host that reaches this task fails.".strip()
@@ -112,7 +108,7 @@ class PlaybookChecker:
 
     def _check_lacking(self, task: Task, module: type[Module]) -> None:
         companion = self._catalog.role_finder.plugins.companion
-        if not beyond(module, task.arguments) or (companion.program and not self._strict):
+        if not beyond(module, task.arguments) or (companion.program and not self._thoroughly):
             return
         try:
             if module_for(task, task.arguments, self._catalog) is not module:
@@ -126,7 +122,6 @@ class PlaybookChecker:
         """Validate the arguments that are written out, each alone."""
         arguments = by_field(module, task.arguments)
         unknown_yet = {name for name, value in arguments.items() if needs_rendering(value)}
-        tell = self._loader.warnings.extend if task.expects_failure else self._loader.report
         written = {name: value for name, value in arguments.items() if name not in unknown_yet}
         try:
             with blaming_author(letting_through=(ValidationError,)):
@@ -142,7 +137,8 @@ class PlaybookChecker:
                     and error["type"] != "extra_forbidden"
                 ):
                     place = position_of(arguments.get(str(name)), task.position)
-                    tell([InputError(f"{task.action}: {describe(module, error)}", place)])
+                    message = f"{task.action}: {describe(module, error)}"
+                    self._loader.report([InputError(message, place)])
 
 
 def render_without_host(

@@ -24,7 +24,7 @@ def doomed_templates(play: Play, options: Options, loader: Loader) -> Iterator[I
         elif step.startswith("end_"):
             return
         elif is_exposed and ended_roles.isdisjoint(task.inherited.roles):
-            if not _conditions(task) and not _may_be_empty(task):
+            if not task.may_be_skipped:
                 yield from mistakes_of(task)
             if not _forgives(task):
                 yield from _mistakes(task, loader)
@@ -47,14 +47,14 @@ def _in_order(
             yield from inner([*step.preflight, *step.steps])
         elif is_selected(step.inherited.tags, options.tags, options.skip_tags):
             yield step, is_exposed
-            is_followed = is_exposed and not _conditions(step) and not _may_be_empty(step)
+            is_followed = is_exposed and not step.may_be_skipped
             if step in play.foreseen and step not in seen:  # A file may include itself.
                 seen.add(step)
                 yield from inner(play.foreseen[step], is_followed)
 
 
 def _mistakes(task: Task, loader: Loader) -> Iterator[InputError]:
-    if conditions := _conditions(task):
+    if conditions := task.conditions:
         expressions, values = conditions[:1], []
     else:
         names = ("changed_when", "failed_when", "until")
@@ -69,25 +69,12 @@ def _mistakes(task: Task, loader: Loader) -> Iterator[InputError]:
         for text in templates_in(task.loop and task.loop.terms):
             yield from template_mistakes(text, False, Certainty.ALWAYS_FAILS)
     # Roles often use a filter that tfprov lacks in a loop over a list that is empty by default.
-    certainty = Certainty.BAD_SYNTAX if _may_be_empty(task) else Certainty.ALWAYS_FAILS
+    may_be_empty = task.loop and task.loop.may_be_empty
+    certainty = Certainty.BAD_SYNTAX if may_be_empty else Certainty.ALWAYS_FAILS
     for text in templates_in(values):
         yield from template_mistakes(text, False, certainty)
     for text in (each for each in expressions if isinstance(each, SourceText)):
         yield from template_mistakes(text, not text.startswith("{{"), certainty)
-
-
-def _conditions(task: Task) -> list[object]:
-    return [condition for condition in task.inherited.when if condition is not True]
-
-
-def _may_be_empty(task: Task) -> bool:
-    if not (loop := task.loop):
-        return False
-    if not isinstance(loop.terms, list):
-        return True
-    if loop.lookup == "items":  # It flattens what a template gives.
-        return all(item == [] or is_template(item) for item in loop.terms)
-    return loop.lookup not in (None, "list") or not loop.terms
 
 
 def _forgives(task: Task) -> bool:

@@ -30,6 +30,8 @@ class Loader:
         self.warnings: list[InputError] = []
         self.recent: dict[Hashable, Any] = {}
         """What the current task has found on the disk, since all its hosts look for the same."""
+        self.is_lenient = False
+        """Whether a mistake is only a warning for now."""
         self._mistakes: list[InputError] = []
         self._documents: dict[Path, Any] = {}
         self._revealed: dict[vault.Encrypted, str] = {}
@@ -105,7 +107,7 @@ class Loader:
         return self._revealed[value]
 
     def report(self, mistakes: Iterable[InputError]) -> None:
-        self._mistakes += mistakes
+        (self.warnings if self.is_lenient else self._mistakes).extend(mistakes)
 
     @contextmanager
     def carrying_on(self) -> Iterator[None]:
@@ -113,7 +115,17 @@ class Loader:
         try:
             yield
         except InputError as mistake:
-            self._mistakes.append(mistake)
+            self.report([mistake])
+
+    @contextmanager
+    def lenient(self, is_lenient: bool = True) -> Iterator[None]:
+        """Be lenient only with what no host may reach, and is checked again if one does."""
+        before, self.is_lenient = self.is_lenient, is_lenient
+        try:
+            with self.carrying_on():
+                yield
+        finally:
+            self.is_lenient = before
 
     def raise_mistakes(self) -> None:
         distinct, self._mistakes = {str(mistake): mistake for mistake in self._mistakes}, []

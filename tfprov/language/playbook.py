@@ -122,7 +122,8 @@ class PlaybookReader:
             with loader.carrying_on():
                 roles += reader.role_entry(entry, inherited, position)
         exports = reader.exports
-        exports.handlers += tasks_in(reader.steps(entries.get("handlers"), inherited, position))
+        on_demand = replace(inherited, is_on_demand=True)
+        exports.handlers += tasks_in(reader.steps(entries.get("handlers"), on_demand, position))
         pre_tasks, tasks, post_tasks = (
             reader.steps(entries.get(part), inherited, position)
             for part in ("pre_tasks", "tasks", "post_tasks")

@@ -167,7 +167,6 @@ class RoleFinder:
     def _read(self, path: Path) -> Role:
         if path not in self._roles:
             meta, position = self._meta(path / "meta/main")
-            self.loader.report(unknown_keys(meta, META_KEYS, "key of a role's meta", position))
             specs = (self._meta(path / "meta/argument_specs")[0] or meta).get("argument_specs")
             home = collection_around(path)
             own = [name_of(home)] if home and path.is_relative_to(home / "roles") else []
@@ -182,9 +181,11 @@ class RoleFinder:
                 collection=next(iter(own), None),
                 collections=(*own, *collections_in(meta.get("collections"), position)),
             )
-            self.plugins.add_beside(path)
-            for check in self.checks:
-                check(self._roles[path])
+            with self.loader.lenient(False):  # None of this is checked a second time.
+                self.loader.report(unknown_keys(meta, META_KEYS, "key of a role's meta", position))
+                self.plugins.add_beside(path)
+                for check in self.checks:
+                    check(self._roles[path])
         return self._roles[path]
 
     def _meta(self, stem: Path) -> tuple[dict[str, Any], Position]:

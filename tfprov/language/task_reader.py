@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -63,6 +63,8 @@ class TaskReader:
         self.roles: dict[Role, Inherited] = {}
         self.foreseen: dict[Task, list[Step]] = {}
         self._looked_into: dict[Path | None, list[Step]] = {}
+        self._checked: set[Path] = set()
+        """Those of `opened` whose mistakes were more than warnings."""
         self._open: list[Path] = []
         self._count = 0
 
@@ -108,6 +110,8 @@ class TaskReader:
 
     def _read(self, path: Path, outer: Inherited) -> list[Step]:
         self.opened.add(path)
+        if not self.loader.is_lenient:
+            self._checked.add(path)
         steps: list[Step] = []
         with self.loader.carrying_on(), self._inside(path, Position(shown(path))):
             inherited = replace(outer, folders=(path.parent, *outer.folders))
@@ -120,7 +124,8 @@ class TaskReader:
         for role, inherited in list(self.roles.items()):
             for path in sorted(role.path.glob("tasks/**/*.y*ml")):
                 if path not in self.opened:
-                    self._read(path, inherited)
+                    with self.loader.lenient():
+                        self._read(path, inherited)
             for path in sorted(role.path.glob("vars/**/*.y*ml")):
                 with suppress(InputError):  # It may be a vault that this run never opens.
                     self.checker.check_templates(self.loader.document(path))
@@ -141,8 +146,9 @@ class TaskReader:
             self.loader.report(unknown_keys(entries, keywords.BLOCK, "block keyword", position))
             guarded = replace(inherited, has_rescue=True) if entries.get("rescue") else inherited
             steps = self.steps(entries.get("block"), guarded, position)
-            parts = (entries.get(part) for part in ("rescue", "always"))
-            return [Block(steps, *(self.steps(part, inherited, position) for part in parts))]
+            on_demand = replace(inherited, is_on_demand=True)
+            rescue = self.steps(entries.get("rescue"), on_demand, position)
+            return [Block(steps, rescue, self.steps(entries.get("always"), inherited, position))]
         action = self._action(entries, inherited, position)
         if action.name in STRUCTURAL:
             self.loader.report(unknown_arguments(action, position))
@@ -167,11 +173,11 @@ class TaskReader:
             return [replace(task, name=task.name or task.action, with_module=with_module)]
         if action.name in ("include_tasks", "include_role"):
             task = self._include(task, entries, outer)
-        elif task.expects_failure:
-            self.loader.warnings += unknown_arguments(action, position)
-        else:
+        # A module checks its arguments again when a host reaches it.
+        is_put_off = task.module and (task.may_be_skipped or task.expects_failure)
+        with self.loader.lenient() if is_put_off else nullcontext():
             self.loader.report(unknown_arguments(action, position))
-        self.checker.check(task)
+            self.checker.check(task)
         return [task]
 
     def _inherit(self, outer: Inherited, entries: Variables, position: Position) -> Inherited:
@@ -235,7 +241,8 @@ class TaskReader:
             keywords=more,
         )
         if not templates_in(arguments) and not task.more_arguments:
-            self._look_ahead(task)
+            with self.loader.lenient() if task.may_be_skipped else nullcontext():
+                self._look_ahead(task)
         elif task.action == "include_role" and names_preflight(entries):
             with suppress(InputError):  # The role's name may be a template too.
                 role = self._find_role(str(arguments.get("name")), inherited, position)
@@ -247,13 +254,12 @@ class TaskReader:
         exports, self.exports, count = self.exports, Exports(), self._count
         try:
             self.role_finder.preflights.leave(path := self._target(include))
-            if path not in self.opened:
+            if path not in (self.opened if self.loader.is_lenient else self._checked):
                 self._looked_into[path] = self.included(include, include.arguments, {})
             self.foreseen[include] = self._looked_into.get(path, [])
         except NotFound as missing:
-            # A file may be made during the run, and a condition may never come true.
-            is_provided_for = include.inherited.when or include.inherited.has_rescue
-            if include.action == "include_role" and not is_provided_for:
+            # A file may be made during the run.
+            if include.action == "include_role" and not include.inherited.has_rescue:
                 raise
             self.loader.warnings.append(missing)
         finally:
@@ -309,7 +315,8 @@ class TaskReader:
         self.roles[role] = inherited
         if role.full_name not in self.exports.role_names:
             self.exports.role_names.append(role.full_name)
-        handlers = self.file(role.file("handlers", call.stem("handlers")), inherited)
+        on_demand = replace(inherited, is_on_demand=True)
+        handlers = self.file(role.file("handlers", call.stem("handlers")), on_demand)
         self.exports.handlers += tasks_in(handlers)
         entry = call.stem("tasks")
         tasks = self.file(role.file("tasks", entry), inherited)

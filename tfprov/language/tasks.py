@@ -43,6 +43,8 @@ class Inherited:
     """The loop variables of the includes that led here, already rendered."""
     is_preflight: bool = False
     has_rescue: bool = False
+    is_on_demand: bool = False
+    """Of a handler or a rescue, which nothing may call for."""
     combine: Combine = replacing
 
     @property
@@ -62,6 +64,14 @@ class Loop:
     """`items` for `with_items`; None for `loop`."""
     terms: Any
     control: Variables
+
+    @property
+    def may_be_empty(self) -> bool:
+        if not isinstance(self.terms, list):
+            return True
+        if self.lookup == "items":  # It flattens what a template gives.
+            return all(item == [] or is_template(item) for item in self.terms)
+        return self.lookup not in (None, "list") or not self.terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +93,15 @@ class Task:
     """Of a dynamic include: what the included tasks inherit."""
     with_module: "Callable[[str], Task] | None" = None
     """Where `action` is a template: gives the task for the name that it turns out to be."""
+
+    @property
+    def conditions(self) -> list[object]:
+        return [condition for condition in self.inherited.when if condition is not True]
+
+    @property
+    def may_be_skipped(self) -> bool:
+        may_be_empty = self.loop and self.loop.may_be_empty
+        return bool(self.conditions or may_be_empty or self.inherited.is_on_demand)
 
     @property
     def expects_failure(self) -> bool:

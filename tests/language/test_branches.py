@@ -1,0 +1,62 @@
+"""A mistake that no host may reach is a warning, and stops a host that does reach it."""
+
+import pytest
+
+IF_ASKED = {"when": "asked is defined"}
+SLIP = {"more.yml": [{"no_such_module": {}}]}
+BRANCHES = {
+    "a module": (SLIP, {"include_tasks": "more.yml", **IF_ASKED}, "unknown module"),
+    "a loop": (
+        SLIP,
+        {"include_tasks": "more.yml", "loop": "{{ asked | d([]) }}"},
+        "unknown module",
+    ),
+    "a role's file": (
+        {"roles/old/tasks/main.yml": [{"import_tasks": "absent.yml"}]},
+        {"include_role": {"name": "old"}, **IF_ASKED},
+        "there is no file",
+    ),
+    "bad YAML": ({"more.yml": "- a: ["}, {"include_tasks": "more.yml", **IF_ASKED}, "bad YAML"),
+    "an argument": ({}, {"command": {"cmd": "true", "quiet": True}, **IF_ASKED}, "quiet"),
+    "a value": ({}, {"file": {"path": "a", "state": "present"}, **IF_ASKED}, "present"),
+    "a filter": ({}, {"debug": {"msg": "{{ 1 | no_such }}"}, **IF_ASKED}, "no_such"),
+}
+
+
+@pytest.mark.parametrize(("files", "task", "words"), BRANCHES.values(), ids=BRANCHES)
+def test_a_mistake_on_a_branch_stops_only_a_run_that_takes_it(project, files, task, words):
+    project.write(files)
+    project.play(task)
+    assert words in project.apply("--syntax-check").stderr
+    project.apply()
+    taken = project.apply("-e", '{"asked": [1]}', expect=4 if files else 2)
+    assert words in taken.output
+
+
+def test_a_file_that_is_also_included_without_a_condition_stops_the_load(project):
+    project.write(SLIP)
+    project.play({"include_tasks": "more.yml", **IF_ASKED}, {"include_tasks": "more.yml"})
+    assert "error: more.yml:1: unknown module" in project.apply("--syntax-check", expect=4).stderr
+
+
+def test_what_is_checked_only_once_in_a_role_stops_the_load_from_a_branch_too(project):
+    project.write({"roles/a/tasks/main.yml": [], "roles/a/vars_plugins/site.py": ""})
+    project.play({"include_role": {"name": "a"}, **IF_ASKED})
+    assert "would set variables" in project.apply(expect=4).stderr
+
+
+def test_a_file_that_only_a_template_names_is_warned_of(project):
+    project.write({
+        "roles/a/tasks/main.yml": [{"include_tasks": "{{ ansible_os_family }}.yml"}],
+        "roles/a/tasks/Solaris.yml": SLIP["more.yml"],
+    })  # fmt: skip
+    project.play(roles=["a"])
+    assert "warning: roles/a/tasks/Solaris.yml:1" in project.apply("--syntax-check").stderr
+
+
+def test_a_wrong_value_in_a_handler_or_a_rescue_fails_only_when_it_is_called_for(project):
+    wrong = {"name": "tidy", "file": {"path": "a", "state": "present"}}
+    work = {"debug": {}, "changed_when": "asked is defined", "notify": "tidy"}
+    project.play({"block": [work], "rescue": [dict(wrong)]}, handlers=[wrong])
+    project.apply()
+    assert "not 'present'" in project.apply("-e", "asked=1", expect=2).output
