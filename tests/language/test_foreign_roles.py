@@ -53,3 +53,14 @@ def test_private_variables_reach_the_play_only_from_a_public_role(project):
     reader = PlaybookReader(roles, PlaybookChecker(Catalog(roles), Options()))
     [play] = reader.read(project.folder / "play.yml")
     assert play.exports.variables == play.exports.defaults == {"public": 1}
+
+
+def test_a_role_that_is_included_with_templated_options_brings_its_modules(project):
+    project.write({
+        "roles/disks/tasks/main.yml": [],
+        "roles/disks/library/find_disk.py": "",
+        "more.yml": [{"find_disk": {}, **NEVER}],
+    })  # fmt: skip
+    include = {"include_role": {"name": "disks", "tasks_from": "{{ part | default('main') }}"}}
+    project.play(include, {"include_tasks": "more.yml"})
+    project.apply()

@@ -243,10 +243,12 @@ class TaskReader:
         if not templates_in(arguments) and not task.more_arguments:
             with self.loader.lenient() if task.may_be_skipped else nullcontext():
                 self._look_ahead(task)
-        elif task.action == "include_role" and names_preflight(entries):
+        elif task.action == "include_role":
             with suppress(InputError):  # The role's name may be a template too.
+                # Once it is found, later tasks may use its modules.
                 role = self._find_role(str(arguments.get("name")), inherited, position)
-                self.role_finder.preflights.leave(role.file("tasks", "preflight"))
+                if names_preflight(entries):
+                    self.role_finder.preflights.leave(role.file("tasks", "preflight"))
         return task
 
     def _look_ahead(self, include: Task) -> None:
