@@ -12,9 +12,9 @@ BRANCHES = {
         "unknown module",
     ),
     "a role's file": (
-        {"roles/old/tasks/main.yml": [{"import_tasks": "absent.yml"}]},
+        {"roles/old/tasks/main.yml": [{"sudo": True, "ping": {}}]},
         {"include_role": {"name": "old"}, **IF_ASKED},
-        "there is no file",
+        "'sudo' is not supported",
     ),
     "bad YAML": ({"more.yml": "- a: ["}, {"include_tasks": "more.yml", **IF_ASKED}, "bad YAML"),
     "an argument": ({}, {"command": {"cmd": "true", "quiet": True}, **IF_ASKED}, "quiet"),
