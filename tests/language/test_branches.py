@@ -60,3 +60,8 @@ def test_a_wrong_value_in_a_handler_or_a_rescue_fails_only_when_it_is_called_for
     project.play({"block": [work], "rescue": [dict(wrong)]}, handlers=[wrong])
     project.apply()
     assert "not 'present'" in project.apply("-e", "asked=1", expect=2).output
+
+
+def test_a_broken_template_in_a_single_task_is_refused(project):
+    arguments = ("-i", "inventory", "all", "-m", "debug", "-a", "msg={{ 1 | no_such }}")
+    assert "unknown filter 'no_such'" in project.tfprov("run", *arguments, expect=4).stderr

@@ -11,6 +11,7 @@ from tfprov.cli.options import FleetFlags
 from tfprov.cli.prompts import TerminalPrompts
 from tfprov.errors import Position
 from tfprov.executor.checker import PlaybookChecker
+from tfprov.executor.doomed import doomed_templates
 from tfprov.executor.events import Event, Recap, TaskResult
 from tfprov.executor.fact_cache import FactCache
 from tfprov.executor.plays import check_hosts, run_plays
@@ -98,9 +99,10 @@ def single_task(
     flags: FleetFlags, options: Options, pattern: str, task: dict[str, Any]
 ) -> list[Play]:
     """Make a play of one task, checked like any other."""
-    reader = PlaybookReader(flags.role_finder, PlaybookChecker(flags.catalog, options, strict=True))
+    reader = PlaybookReader(flags.role_finder, PlaybookChecker(flags.catalog, options))
     entries = {"hosts": pattern, "gather_facts": False, "tasks": [task]}
     plays = [reader.play(entries, Inherited((Path.cwd(),)), Position("the command line"))]
+    flags.loader.report(doomed_templates(plays[0], options, flags.loader))
     flags.loader.raise_mistakes()
     check_hosts(plays, flags.inventory, options)
     return plays
