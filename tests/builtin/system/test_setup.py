@@ -111,3 +111,11 @@ def test_the_default_ipv6_route(monkeypatch):
     route = machine.default_ipv6({"eth0": {"device": "eth0", "ipv6": addresses}, "lo": {}})
     assert route == addresses[1] | {"interface": "eth0", "gateway": "fe80::1"}
     assert machine.default_ipv6({"lo": {}}) == {}
+
+
+def test_a_container_of_no_known_make_is_called_a_container(project, lab):
+    lab.start()  # Its first process has `container=lab`.
+    lab.enrol(project)
+    facts = project.task({"setup": {"gather_subset": "virtual"}}, become=True)["ansible_facts"]
+    assert facts["ansible_virtualization_type"] == "container"
+    assert facts["ansible_virtualization_tech_guest"] == ["container"]

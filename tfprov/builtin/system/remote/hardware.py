@@ -21,6 +21,7 @@ HYPERVISORS = (
     ("HVM domU", "xen"),
     ("QEMU|KVM|Amazon EC2|Google|DigitalOcean", "kvm"),
 )
+CONTROL_GROUPS = (("/docker[/-]", "docker"), ("/lxc/|/machine-lxc", "lxc"))
 LINK_TYPES = {"1": "ether", "32": "infiniband", "512": "ppp", "772": "loopback", "65534": "tunnel"}
 SCOPES = {0: "global", 200: "site", 253: "link", 254: "host"}
 
@@ -156,19 +157,28 @@ def space(path: str) -> Facts:
 
 def virtual() -> Facts:
     maker = dmi("sys_vendor") + " " + dmi("product_name")
-    guest_of = [
-        read("/run/systemd/container"),
-        os.path.exists("/.dockerenv") and "docker",
-        os.path.exists("/run/.containerenv") and "podman",
-    ] + [name for pattern, name in HYPERVISORS if re.search(pattern, maker)]
-    guest = list(filter(None, guest_of))
+    inside = containers()
+    guest = inside + [name for pattern, name in HYPERVISORS if re.search(pattern, maker)]
     has_kvm = re.search(r"^kvm ", read("/proc/modules"), re.M) or os.path.exists("/dev/kvm")
     return {
         "virtualization_type": guest[0] if guest else "kvm" if has_kvm else "NA",
         "virtualization_role": "guest" if guest else "host" if has_kvm else "NA",
-        "virtualization_tech_guest": guest + ["container"] * any(guest_of[:3]),
+        "virtualization_tech_guest": sorted(set(guest + ["container"] * bool(inside))),
         "virtualization_tech_host": ["kvm"] if has_kvm else [],
     }
+
+
+def containers() -> List[str]:
+    """Name what the host runs in, the surest sign first. Roles skip services by these names."""
+    group = read("/proc/1/cgroup")
+    said = "".join(re.findall(r"(?:^|\0)container=(\w+)", read("/proc/1/environ")))
+    signs = [name for pattern, name in CONTROL_GROUPS if re.search(pattern, group)] + [
+        said if said in ("", "lxc", "podman") else "container",
+        read("/run/systemd/container"),
+        "docker" if os.path.exists("/.dockerenv") else "",
+        "podman" if os.path.exists("/run/.containerenv") else "",
+    ]
+    return list(filter(None, signs))
 
 
 def network() -> Facts:
