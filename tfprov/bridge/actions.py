@@ -1,6 +1,6 @@
 """Ansible's action plugins that only choose a module, which can therefore be run without them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from tfprov.names import BUILTIN
@@ -21,35 +21,46 @@ def _dnf(arguments: Arguments, fact: Facts) -> Choice:
 
 def _package(arguments: Arguments, fact: Facts) -> Choice:
     rest = dict(arguments)
-    manager = fact("pkg_mgr") if (use := rest.pop("use", "auto")) == "auto" else use
-    return (manager, rest) if manager else None
+    return fact("pkg_mgr") if (use := rest.pop("use", "auto")) == "auto" else use, rest
 
 
 def _service(arguments: Arguments, fact: Facts) -> Choice:
     rest = dict(arguments)
-    manager = fact("service_mgr") if (use := rest.pop("use", "auto")) == "auto" else use
+    if (manager := rest.pop("use", "auto")) == "auto":
+        manager = found if (found := fact("service_mgr")) in ("systemd", "sysvinit") else "service"
     if manager != "systemd":
-        return "sysvinit" if manager == "sysvinit" else "service", rest
+        return manager, rest
     unused = ("pattern", "runlevel", "sleep", "arguments", "args")
     return manager, {name: value for name, value in rest.items() if name not in unused}
 
 
-def _unless_it_uploads(module: str, *sources: str) -> Callable[[Arguments, Facts], Choice]:
-    def choose(arguments: Arguments, fact: Facts) -> Choice:
-        uploads = arguments.keys() & sources and not as_bool(arguments.get("remote_src") or False)
-        return None if uploads else (module, arguments)
+def _copy(arguments: Arguments, fact: Facts) -> Choice:
+    return ("copy", arguments) if _is_all_remote(arguments) and "content" not in arguments else None
 
-    return choose
+
+def _uri(arguments: Arguments, fact: Facts) -> Choice:
+    is_form = arguments.get("body_format") == "form-multipart"
+    body = arguments.get("body")
+    parts = body.values() if is_form and isinstance(body, Mapping) else ()
+    uploads = arguments.get("src") or any(
+        isinstance(part, Mapping) and part.get("filename") and not part.get("content")
+        for part in parts
+    )
+    return None if uploads and not _is_all_remote(arguments) else ("uri", arguments)
+
+
+def _is_all_remote(arguments: Arguments) -> bool:
+    return as_bool(arguments.get("remote_src") or False)
 
 
 _BY_SHORT_NAME: dict[str, Callable[[Arguments, Facts], Choice]] = {
     "command": lambda arguments, fact: ("command", arguments),
-    "copy": _unless_it_uploads("copy", "src", "content"),
+    "copy": _copy,
     "dnf": _dnf,
     "package": _package,
     "service": _service,
     "shell": lambda arguments, fact: ("command", {**arguments, "_uses_shell": True}),
-    "uri": _unless_it_uploads("uri", "src"),
+    "uri": _uri,
     "yum": _dnf,
 }
 CHOOSERS = {f"{BUILTIN}.{name}": choose for name, choose in _BY_SHORT_NAME.items()}

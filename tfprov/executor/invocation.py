@@ -98,7 +98,7 @@ class Invocation:
         elif self.in_preflight:
             raise TaskFailed("a preflight only looks: move this task to the role's other tasks")
         else:
-            module.chosen(self.context)[0].check()  # A refusal needs no lock.
+            module.chosen(self.host, self.context)[0].check()  # A refusal needs no lock.
             if not self.reads_only:
                 self._lock()
             self._state.may_notify += self.notifies

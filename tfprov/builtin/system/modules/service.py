@@ -1,7 +1,8 @@
 import re
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from tfprov.api import plans
 from tfprov.api.module import Context, Plan, Text
@@ -10,6 +11,10 @@ from tfprov.builtin.system.modules.systemd import Systemd
 from tfprov.builtin.system.remote import services
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.hosts.host import HostView
+from tfprov.names import short_name
+
+MODULE_NAME = r"^[\w.]+$"
+MANAGERS = ("auto", "systemd", "systemd_service", "sysvinit", "service")
 
 
 class Service(Systemd):
@@ -20,14 +25,20 @@ class Service(Systemd):
 
     name: Text | None = None
     """The service. Only `daemon_reload` and `daemon_reexec` need none."""
-    use: Literal["auto", "systemd", "systemd_service", "sysvinit", "service"] = "auto"
-    """The service manager, if not the one that the host runs."""
+    use: Annotated[Text, Field(pattern=MODULE_NAME)] = "auto"
+    """The service manager, if not the one that the host runs: `systemd` or `sysvinit`."""
     arguments: Text = ""
     """More arguments for an init script."""
     pattern: Text | None = None
     """For an init script without `status`: text in the command line of its process."""
     sleep: NonNegativeInt = 0
     """For an init script: the seconds between the stop and the start of a restart."""
+
+    @classmethod
+    def lacking(cls, arguments: Mapping[str, Any]) -> list[str]:
+        use = str(arguments.get("use") or "auto")  # It may still be a template.
+        is_another = re.match(MODULE_NAME, use) and _manager(use) not in MANAGERS
+        return super().lacking(arguments) + (["use"] if is_another else [])
 
     @model_validator(mode="after")
     def _has_work(self) -> Self:
@@ -39,7 +50,8 @@ class Service(Systemd):
         if not self.name:
             return super().plan(host, context)
         found = host.call(services.init_script, self.name)
-        if self.use.startswith("systemd") or (self.use == "auto" and found["has_systemd"]):
+        use = _manager(self.use)
+        if use.startswith("systemd") or (use == "auto" and found["has_systemd"]):
             return super().plan(host, context)
         if not (re.fullmatch(r"\w[\w.+-]*", self.name) and found["exists"]):
             raise MissingPrerequisite(f"Could not find the requested service {self.name}: host")
@@ -65,3 +77,7 @@ class Service(Systemd):
         if self.pattern:
             return self.pattern in host.query(["ps", "-eww", "-o", "args="]).check().stdout
         return host.query(self._script("status")).rc == 0
+
+
+def _manager(use: str) -> str:
+    return short_name("module", use.lower())
