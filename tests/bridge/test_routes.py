@@ -128,3 +128,13 @@ def test_a_collection_may_lead_to_command_shell_and_copy(bridged):
     )
     assert bridged.apply("--json").results[0]["stdout"] == "a >b"
     assert (bridged.folder / "c").read_text() == "a\n"
+
+
+def test_a_job_stores_no_secret_that_a_crash_prints(bridged, lab):
+    host = lab.start()
+    lab.enrol(bridged)
+    crash = "print(module.params); raise ValueError(module.params['token'])"
+    bridged.write({"library/crash.py": NAP.replace('module.run_command(["sleep", "600"])', crash)})
+    bridged.task({"crash": {"token": "tr0ub4dor"}, "async": 60, "poll": 0, "become": True})
+    wait_until(lambda: host.run("grep -r ValueError /var/lib/tfprov").succeeded, what="the crash")
+    assert not host.run("grep -r tr0ub4dor /var/lib/tfprov").stdout

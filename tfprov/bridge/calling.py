@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -30,6 +31,8 @@ def call(
     diff: bool,
 ) -> Result:
     payload, limit = source.payload(), context.variable("ansible_async")
+    hidden = sorted(filter(None, _secrets(arguments, payload.secret)), key=len, reverse=True)
+    context.hide(hidden)
     if check and payload.style != "python" and not payload.mentions("_ansible_check_mode"):
         return {"skipped": True, "msg": f"{source.name} has no check mode"}
     settings = {
@@ -48,7 +51,8 @@ def call(
     }
     whole = request | {"content": payload.content}
     if not check and (limit or source.found.name.rpartition(".")[2] in PACKAGE_MANAGERS):
-        return _as_job(whole, source.name, python_for(payload, host, context), host, limit)
+        python = python_for(payload, host, context)
+        return _as_job(whole | {"secrets": hidden}, source.name, python, host, limit)
     place = source.found.name, _python_wanted(payload, context)
     done = host.call(fork_server.run, request, *place, None) if payload.style == "python" else None
     done = done or host.call(fork_server.run, whole, *place, sources.source(runner.__name__))
@@ -92,3 +96,14 @@ def _as_job(request: dict[str, Any], name: str, python: str, host: Host, limit: 
         raise TaskFailed("the module did not finish within its async limit")
     progress = {"started": True, "finished": True} if limit else {}
     return result_of(done.rc, done.stdout, done.stderr) | progress
+
+
+def _secrets(value: Any, names: frozenset[str], is_secret: bool = False) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for name, member in value.items():
+            yield from _secrets(member, names, is_secret or name in names)
+    elif isinstance(value, list | tuple):
+        for member in value:
+            yield from _secrets(member, names, is_secret)
+    elif is_secret and not isinstance(value, bool | None):
+        yield str(value)

@@ -1,6 +1,6 @@
 """Gives one of Ansible's modules the shape of ours."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, ClassVar
 
@@ -31,7 +31,6 @@ class Bridged(Module):
         from tfprov.bridge.calling import call  # Most runs never come here.
 
         source, arguments = self.chosen(host, context)
-        context.hide(_secrets(arguments, source.payload().secret))
         return call(source, arguments, host, context, check, diff)
 
     def chosen(self, host: Host, context: Context) -> tuple[ModuleSource, dict[str, Any]]:
@@ -69,14 +68,3 @@ def bridged(source: ModuleSource) -> type[Bridged]:
     return type(
         "Bridged", (Bridged,), {"__module__": __name__, "__doc__": manual, "source": source}
     )
-
-
-def _secrets(value: Any, names: frozenset[str], is_secret: bool = False) -> Iterator[str]:
-    if isinstance(value, Mapping):
-        for name, member in value.items():
-            yield from _secrets(member, names, is_secret or name in names)
-    elif isinstance(value, list | tuple):
-        for member in value:
-            yield from _secrets(member, names, is_secret)
-    elif is_secret and not isinstance(value, bool | None):
-        yield str(value)

@@ -46,14 +46,24 @@ def run_once(request: "dict[str, Any]") -> None:
     with tempfile.TemporaryDirectory(prefix="tfprov-modules-") as folder:
         request["environment"] = dict(os.environ)
         done = _run(folder, request, lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    # A job's output is stored. A module masks the secrets in its result, but not in a crash.
     for line in done["stdout"].split("\n"):
-        with suppress(ValueError, KeyError, TypeError):
+        try:
             result = json.loads(line)
-            del result["invocation"]  # It repeats the arguments, and a job's output is stored.
+            result.pop("invocation", None)  # It repeats the arguments.
             line = json.dumps(result)
+        except (ValueError, AttributeError, TypeError):
+            line = _masked(line, request["secrets"])
         sys.stdout.buffer.write(line.encode(errors="surrogateescape") + b"\n")
-    sys.stderr.buffer.write(done["stderr"].encode(errors="surrogateescape"))
+    errors = _masked(done["stderr"], request["secrets"])
+    sys.stderr.buffer.write(errors.encode(errors="surrogateescape"))
     sys.exit(done["rc"])
+
+
+def _masked(text: str, secrets: "list[str]") -> str:
+    for secret in secrets:
+        text = text.replace(secret, "********")
+    return text
 
 
 def _run(folder: str, request: "dict[str, Any]", in_child: "Callable[[], object]") -> Any:
