@@ -64,3 +64,11 @@ def test_a_role_that_is_included_with_templated_options_brings_its_modules(proje
     include = {"include_role": {"name": "disks", "tasks_from": "{{ part | default('main') }}"}}
     project.play(include, {"include_tasks": "more.yml"})
     project.apply()
+
+
+def test_a_role_is_also_found_by_its_path_from_the_current_folder(project):
+    project.write({
+        "roles/motd/tasks/main.yml": [{"debug": {"msg": "the role ran"}}],
+        "plays/a.yml": [{"hosts": "all", "gather_facts": False, "roles": ["roles/motd"]}],
+    })  # fmt: skip
+    assert "the role ran" in project.apply(playbook="plays/a.yml").stdout

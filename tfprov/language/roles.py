@@ -162,7 +162,7 @@ class RoleFinder:
     def _search_path(self, playbook_folder: Path, beside: Role | None) -> list[Path]:
         playbook_folder = own_folder(playbook_folder)
         siblings = [beside.path.parent] if beside else []
-        return [playbook_folder / "roles", *self.folders, *siblings, playbook_folder]
+        return [playbook_folder / "roles", *self.folders, *siblings, playbook_folder, Path.cwd()]
 
     def _read(self, path: Path) -> Role:
         if path not in self._roles:
