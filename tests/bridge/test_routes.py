@@ -130,7 +130,7 @@ def test_a_collection_may_lead_to_command_shell_and_copy(bridged):
     assert (bridged.folder / "c").read_text() == "a\n"
 
 
-def test_a_job_stores_no_secret_that_a_crash_prints(bridged, lab):
+def test_a_job_outlives_the_run_and_stores_no_secret_that_a_crash_prints(bridged, lab):
     host = lab.start()
     lab.enrol(bridged)
     crash = "print(module.params); raise ValueError(module.params['token'])"

@@ -81,9 +81,10 @@ def _interpreter(payload: Payload, context: Context) -> list[str]:
 
 
 def _as_job(request: dict[str, Any], name: str, python: str, host: Host, limit: Any) -> Result:
-    program = f"{sources.source(runner.__name__)}\nrun_once(json.loads({json.dumps(request)!r}))\n"
+    code = f"{sources.source(runner.__name__)}\nrun_once(json.loads({json.dumps(request)!r}))\n"
+    program = json.dumps(code)  # Of code that is cut short, Python would print the arguments.
     # The program comes on stdin. Without `del`, Python would import from the current folder.
-    argv = [python, "-c", "import sys; del sys.path[0]; exec(sys.stdin.read())"]
+    argv = [python, "-c", "import sys; del sys.path[0]; import json; exec(json.load(sys.stdin))"]
     if limit:
         argv = ["timeout", "--kill-after=10", str(limit["seconds"]), *argv]
     if limit and not limit["poll"]:

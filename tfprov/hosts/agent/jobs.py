@@ -21,6 +21,7 @@ MAX_READ = 1 << 22
 STOP_SECONDS = 10
 NO_STATUS = b"    "  # takes its disk block now, so that a full disk cannot lose the status
 SCOPE_SECONDS = 5
+FEED_SECONDS = 10
 # Not systemd-run, which would log the job's arguments and fill in each `$` in them.
 NEW_SCOPE = """
 busctl call org.freedesktop.systemd1 /org/freedesktop/systemd1 org.freedesktop.systemd1.Manager
@@ -64,8 +65,17 @@ def start(
         except OSError:
             process.communicate()
             raise
-    threading.Thread(target=process.communicate, args=(stdin,), daemon=True).start()
+    fed = threading.Event()
+    threading.Thread(target=_feed, args=(process, stdin or b"", fed), daemon=True).start()
+    fed.wait(FEED_SECONDS)  # Or the agent might end with part of the input still in its hands.
     return True
+
+
+def _feed(process: Any, data: bytes, fed: threading.Event) -> None:
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(data)
+    fed.set()
+    process.wait()
 
 
 def _spawn(name: str, argv: "list[str]", env: "dict[str, str]", cwd: "str | None") -> Any:
