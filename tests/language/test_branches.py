@@ -1,4 +1,4 @@
-"""A mistake that no host may reach is a warning, and stops a host that does reach it."""
+"""A role's mistake that no host may reach is a warning, and stops a host that does reach it."""
 
 import pytest
 
@@ -26,11 +26,20 @@ BRANCHES = {
 @pytest.mark.parametrize(("files", "task", "words"), BRANCHES.values(), ids=BRANCHES)
 def test_a_mistake_on_a_branch_stops_only_a_run_that_takes_it(project, files, task, words):
     project.write(files)
-    project.play(task)
+    project.write({"roles/shared/tasks/main.yml": [task]})
+    project.play(roles=["shared"])
     assert words in project.apply("--syntax-check").stderr
     project.apply()
     taken = project.apply("-e", '{"asked": [1]}', expect=4 if files else 2)
     assert words in taken.output
+
+
+@pytest.mark.parametrize("case", ["a module", "an argument", "a value"])
+def test_a_playbook_s_own_mistake_stops_the_load_even_on_a_branch(project, case):
+    files, task, words = BRANCHES[case]
+    project.write(files)
+    project.play(task)
+    assert words in project.apply(expect=4).stderr
 
 
 def test_a_file_that_is_also_included_without_a_condition_stops_the_load(project):
@@ -57,7 +66,11 @@ def test_a_file_that_only_a_template_names_is_warned_of(project):
 def test_a_wrong_value_in_a_handler_or_a_rescue_fails_only_when_it_is_called_for(project):
     wrong = {"name": "tidy", "file": {"path": "a", "state": "present"}}
     work = {"debug": {}, "changed_when": "asked is defined", "notify": "tidy"}
-    project.play({"block": [work], "rescue": [dict(wrong)]}, handlers=[wrong])
+    project.write({
+        "roles/a/tasks/main.yml": [{"block": [work], "rescue": [dict(wrong)]}],
+        "roles/a/handlers/main.yml": [wrong],
+    })  # fmt: skip
+    project.play(roles=["a"])
     project.apply()
     assert "not 'present'" in project.apply("-e", "asked=1", expect=2).output
 

@@ -174,7 +174,7 @@ class TaskReader:
         if action.name in ("include_tasks", "include_role"):
             task = self._include(task, entries, outer)
         # A module checks its arguments again when a host reaches it.
-        is_put_off = task.module and (task.may_be_skipped or task.expects_failure)
+        is_put_off = task.module and (_is_branch_of_role(task) or task.expects_failure)
         with self.loader.lenient() if is_put_off else nullcontext():
             self.loader.report(unknown_arguments(action, position))
             self.checker.check(task)
@@ -241,7 +241,7 @@ class TaskReader:
             keywords=more,
         )
         if not templates_in(arguments) and not task.more_arguments:
-            with self.loader.lenient() if task.may_be_skipped else nullcontext():
+            with self.loader.lenient() if _is_branch_of_role(task) else nullcontext():
                 self._look_ahead(task)
         elif task.action == "include_role":
             with suppress(InputError):  # The role's name may be a template too.
@@ -393,3 +393,8 @@ def _entering(role: Role, outer: Inherited, defaults: Variables, variables: Vari
 
 def _given(inherited: Inherited, parameters: Variables) -> Inherited:
     return replace(inherited, parameters={**inherited.parameters, **parameters})
+
+
+def _is_branch_of_role(task: Task) -> bool:
+    """Shared roles have branches for other systems and older Ansibles. A playbook is the lab's."""
+    return bool(task.inherited.roles) and task.may_be_skipped
