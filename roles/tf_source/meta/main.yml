@@ -1,8 +1,9 @@
 dependencies:
-  - tfprov.tensorflow_stack
+  - role: tfprov.tensorflow_stack
+    when: venv_state | default("present") != "absent"
   - role: cuda
-    when: tensorflow_stack.cuda_from == "host"
+    when: venv_state | default("present") != "absent" and tensorflow_stack.cuda_from == "host"
   - role: cudnn
-    when: tensorflow_stack.cuda_from == "host"
+    when: venv_state | default("present") != "absent" and tensorflow_stack.cuda_from == "host"
   - role: venv
     vars: {venv_gets_tensorflow: true}

@@ -1,3 +1,6 @@
+- meta: end_role
+  when: venv_state == "absent"
+
 # Under include_role, or wrapped in a private role, `wheel` would not see this role's variables.
 - name: Note that this play builds from source
   set_fact:

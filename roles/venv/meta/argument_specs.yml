@@ -2,6 +2,11 @@ argument_specs:
   main:
     short_description: A virtual environment on the Python that TensorFlow needs
     options:
+      venv_state:
+        type: str
+        choices: [present, absent]
+        default: present
+        description: With `absent`, it is removed if tfprov has made it. See docs/removal.md.
       venv_path:
         type: path
         default: ~/venvs/tensorflow

@@ -1,3 +1,6 @@
+- import_tasks: absent.yml
+  when: venv_state == "absent"
+
 - import_role: {name: tfprov.tensorflow_stack, tasks_from: resolve}
   vars:
     tensorflow_stack_gets_tensorflow: "{{ 'surely' if venv_gets_tensorflow | default(false) else 'unless_another' }}"

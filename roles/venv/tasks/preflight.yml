@@ -1,3 +1,6 @@
+- import_tasks: absent.yml
+  when: venv_state == "absent"
+
 # Preflights come first, so in `roles: [venv, wheel]` the environment is made to suit TensorFlow.
 - import_role: {name: tfprov.tensorflow_stack, tasks_from: resolve}
   vars:

@@ -1,3 +1,6 @@
+- meta: end_role
+  when: venv_state == "absent"
+
 - import_role: {name: tfprov.tensorflow_stack, tasks_from: resolve}
 
 - name: TensorFlow is installed

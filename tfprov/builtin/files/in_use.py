@@ -89,21 +89,13 @@ class Folder:
 
         Nobody is presumed to use one that `is_new`, so then only a process that is seen counts.
         """
-        known = dict(shared_path(host, context, self.place).hosts)
-        names = {*known, *(inventory(context) if self.may_be_shared else ())} - {host.name}
 
-        def look(view: HostView) -> dict[str, Any]:
-            inode = self.inode if self.may_be_shared or view is host else None
+        def look(view: HostView, inode: int | None) -> dict[str, Any]:
             return view.call(in_use.users, self.place, self.real_path, inode)
 
-        own = {host.name: look(host)}
+        own = {host.name: look(host, self.inode)}
         self._refuse_users(own, "sure", "is in use by {}.")
-        others = ask(
-            context,
-            self.place,
-            names,
-            lambda name: look(known.get(name) or context.other_host(name)),
-        )
+        others = self._ask_others(host, context, look)
         self._refuse_users(others.given, "sure", "is in use by {}.")
         if is_new:
             return
@@ -113,10 +105,31 @@ class Folder:
         if self.may_be_shared or others.lacking:
             self._refuse_doubts(context, others.lacking, {a["machine"] for a in answers.values()})
 
+    def ask_its_hosts(
+        self, host: HostView, context: Context, question: Callable[[HostView, int | None], T]
+    ) -> dict[str, T]:
+        """A host that gives no answer is left out, and `require_idle` then waits for it."""
+        own = {host.name: question(host, self.inode)}
+        return own | self._ask_others(host, context, question).given
+
+    def _ask_others(
+        self, host: HostView, context: Context, question: Callable[[HostView, int | None], T]
+    ) -> Answers[T]:
+        """The question is also given the inode, if that means anything on another host."""
+        known = dict(shared_path(host, context, self.place).hosts)
+        names = {*known, *(inventory(context) if self.may_be_shared else ())} - {host.name}
+        inode = self.inode if self.may_be_shared else None
+        return ask(
+            context,
+            self.place,
+            names,
+            lambda name: question(known.get(name) or context.other_host(name), inode),
+        )
+
     def _refuse_users(self, answers: Mapping[str, Any], kind: str, wording: str) -> None:
         for name, answer in sorted(answers.items()):
             if users := [process_name(**user) for user in answer[kind]]:
-                problem = wording.format(_some(users))
+                problem = wording.format(some(users))
                 raise Waiting(f"{self.path} is left as it is: on {name} it {problem}")
 
     def _refuse_doubts(self, context: Context, lacking: dict[str, str], heard: set[str]) -> None:
@@ -129,9 +142,9 @@ class Folder:
             if machine not in off and machine.partition(".")[0] not in short
         )
         if silent:
-            doubt = f"{_some(silent)}, which could not be asked ({lacking[silent[0]]})"
+            doubt = f"{some(silent)}, which could not be asked ({lacking[silent[0]]})"
         elif missing:
-            doubt = f"{_some(missing)}, which has it and is not among the hosts that answered"
+            doubt = f"{some(missing)}, which has it and is not among the hosts that answered"
         else:
             return
         names = ",".join(silent or missing)
@@ -167,5 +180,5 @@ def _switched_off(context: Context) -> set[str]:
     return {str(name).strip() for name in names}
 
 
-def _some(names: list[str]) -> str:
+def some(names: list[str]) -> str:
     return ", ".join(names[:NAMED_AT_MOST]) + (" and more" if len(names) > NAMED_AT_MOST else "")

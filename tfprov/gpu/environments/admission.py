@@ -13,6 +13,8 @@ def admit(host: HostView, context: Context, venv: Venv, stack: Stack) -> None:
     venv.check_ownership()
     python = series(stack.python or "")
     elsewhere = "It is left as it is: choose another venv_path, or remove it."
+    if venv.is_half_removed:
+        raise TaskFailed(f"{venv.path} is half removed: finish that with `venv_state: absent`.")
     if venv.is_foreign:
         raise TaskFailed(f"{venv.path} has files in it, and is no virtual environment. {elsewhere}")
     if venv.python_version and not venv.runs:

@@ -21,6 +21,8 @@ from tfprov.hosts.host import Host, HostView
 
 TENSORFLOWS = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu")
 """These all fill the folder `tensorflow`, so an environment can hold only one of them."""
+BUILD_JOB = "TensorFlow build in "
+"""How the label of a job starts that builds with an environment's Python."""
 
 
 def rivals_of(name: str) -> list[str]:
@@ -60,13 +62,14 @@ class Venv:
     is_foreign: bool
     """Whether the folder holds something other than an environment."""
     is_empty: bool
-    """Whether it holds nothing yet but tfprov's own files."""
+    """Whether it holds nothing yet but tfprov's own files, and what a removal has kept."""
     python_version: str
     """Empty until it has been made."""
     runs: bool
     versions: Mapping[str, str]
     interrupted: bool
     """Whether an install has begun and not ended."""
+    is_half_removed: bool
     writable: bool
     exposed_by: str | None
     """For root: who else could replace it."""
@@ -74,7 +77,7 @@ class Venv:
 
     @classmethod
     def find(cls, host: HostView, path: str, user: str | None) -> Self:
-        user = user or _default_user(host, path)
+        user = user or default_user(host, path)
         try:
             found = host.as_user(user).call(remote.describe, path)
         except TaskFailed as error:
@@ -195,7 +198,7 @@ def _show(context: Context, line: str) -> None:
         context.progress(line)
 
 
-def _default_user(host: HostView, path: str) -> str:
+def default_user(host: HostView, path: str) -> str:
     if host.user.uid != 0:
         return host.user.name
     if path.startswith(("~/", "$HOME/")):

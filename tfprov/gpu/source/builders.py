@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from tfprov.api.module import Context, Module, Text
 from tfprov.errors import MissingPrerequisite, TaskFailed, Waiting, first_problem
-from tfprov.gpu.environments.environment import Venv
+from tfprov.gpu.environments.environment import BUILD_JOB, Venv
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.source.origins import Origin
 from tfprov.gpu.source.remote import builder
@@ -24,7 +24,7 @@ from tfprov.gpu.source.wheel_store import store_of
 from tfprov.hosts.host import HostView
 
 View = TypeVar("View", bound=HostView)
-JOB = "TensorFlow build in "
+JOB = BUILD_JOB
 ORDER = "order.json"
 
 

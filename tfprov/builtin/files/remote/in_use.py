@@ -63,10 +63,7 @@ def record(path: str, entries: Dict[str, Dict[str, Any]]) -> None:
 def users(place: str, real_path: str, inode: Optional[int]) -> Dict[str, Any]:
     """List the processes that use a folder, which another host may have described."""
     table = mounts.table()
-    roots = mounts.paths_to(place, table)
-    if inode is not None and not roots:
-        guesses = set(mounts.likely_paths_to(place, real_path, table))
-        roots = [os.path.realpath(path) for path in guesses if _inode(path) == inode]
+    roots = paths_here(place, real_path, inode, table)
     search = Search(roots, table)
     uses = {
         pid: search.uses(pid) for pid in processes.process_ids() if roots and pid != os.getpid()
@@ -76,6 +73,17 @@ def users(place: str, real_path: str, inode: Optional[int]) -> Dict[str, Any]:
         return list(filter(None, (processes.describe(pid) for pid in uses if uses[pid] is answer)))
 
     return {"machine": socket.gethostname(), "sure": those(True), "possible": those(None)}
+
+
+def paths_here(
+    place: str, real_path: str, inode: Optional[int], table: List[mounts.Mount]
+) -> List[str]:
+    """Return where this host has a folder that another may have described."""
+    roots = mounts.paths_to(place, table)
+    if inode is not None and not roots:
+        guesses = set(mounts.likely_paths_to(place, real_path, table))
+        roots = [os.path.realpath(path) for path in guesses if _inode(path) == inode]
+    return roots
 
 
 class Search:
@@ -95,7 +103,7 @@ class Search:
         except PermissionError:
             # Someone else's. A Python that was not started by its full path could be any.
             is_vague = re.match(r"(?!/)(.*/)?python[\d.]*$", program) and _is_a_persons(process)
-            if is_vague and any(map(_others_can_enter, self.roots)):
+            if is_vague and any(map(others_can_enter, self.roots)):
                 return None
             return os.path.isabs(program) and self._holds(program)
         except OSError:
@@ -167,8 +175,8 @@ def _is_a_persons(process: str) -> bool:
     return False
 
 
-def _others_can_enter(path: str) -> bool:
+def others_can_enter(path: str) -> bool:
     if path == "/":
         return True
     mode = os.stat(path).st_mode if os.path.exists(path) else 0
-    return bool(mode & 0o011) and _others_can_enter(os.path.dirname(path))
+    return bool(mode & 0o011) and others_can_enter(os.path.dirname(path))

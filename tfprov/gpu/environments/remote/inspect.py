@@ -28,7 +28,7 @@ def describe(path: str) -> Dict[str, Any]:
     """Return the fields of `Venv`."""
     path = absolute(path)
     entries = set(os.listdir(path)) if os.path.lexists(path) else set()
-    python, site = path + "/bin/python", _site_packages(path)
+    python, site = path + "/bin/python", site_packages(path)
     version = site.split("/")[-2][len("python") :] if site else None
     is_environment = bool(entries & {"pyvenv.cfg", "conda-meta"})
     is_begun = is_environment or any(name.startswith(OURS) for name in entries)
@@ -40,11 +40,13 @@ def describe(path: str) -> Dict[str, Any]:
         "folder": in_use.describe(path),
         "owner": owners.folder_owner(path) if entries else None,
         "is_foreign": bool(entries - {"lost+found"}) and not is_begun,
-        "is_empty": all(name.startswith(OURS) for name in entries - {"lost+found"}),
+        "is_empty": prefixes.is_vacated(path)
+        or all(name.startswith(OURS) for name in entries - {"lost+found"}),
         "python_version": version if is_made and version else "",
         "runs": interrupted or _runs(python, version),
         "versions": {name: version for name, version, _ in _installed(site)},
         "interrupted": interrupted,
+        "is_half_removed": prefixes.REMOVING in entries,
         "writable": os.access(owners.nearest(path), os.W_OK),
         "exposed_by": _exposed_by([path, python, site or path]),
         "agent_python": sys.executable,
@@ -115,9 +117,11 @@ def _runs(python: str, version: Optional[str]) -> bool:
     return os.access(python, os.X_OK) and interpreters.python_version(python) in (version, None)
 
 
-def _site_packages(path: str) -> Optional[str]:
+def site_packages(path: str) -> Optional[str]:
     # conda adds lib/python3.1 as a link to lib/python3.10.
     folders = glob.glob(glob.escape(path) + "/lib/python[23].*[0-9]")
+    # A removal may have kept somebody's files in the folder of another version.
+    folders.sort(key=lambda lib: not os.path.lexists(path + "/bin/" + os.path.basename(lib)))
     return next((lib + "/site-packages" for lib in folders if not os.path.islink(lib)), None)
 
 

@@ -21,6 +21,9 @@ from tfprov.hosts.agent.runtime import Failure
 
 CONDA_FOLDERS = ("~/miniforge3/bin", "~/miniconda3/bin", "~/anaconda3/bin", "/opt/conda/bin")
 USER_FOLDERS = ("~/.local/bin", "~/bin")
+REMOVING, REMOVED = ".tfprov-removing-v1", ".tfprov-removed-v1"
+"""Empty files: a removal has begun, or has ended and kept people's own files."""
+SIGNS_OF_LIFE = ("pyvenv.cfg", "conda-meta", "bin/nvcc", "bin/bazel", "lib*/libcud*.so*")
 
 
 @reads
@@ -37,10 +40,12 @@ def inspect_prefix(path: str, watch: bool) -> Dict[str, Any]:
             "root does not install in {0}, since {1} could replace what is there."
             " Choose another folder, or run as its owner.".format(path, stranger)
         )
-    record = _record(path)
+    if os.path.lexists(os.path.join(path, REMOVING)):
+        raise Failure("{} is half removed: finish that with the state `absent`".format(path))
+    record = checked_record(path)
     state = record.get("state", "claimed")
     if state == "claimed":  # no job has begun, so whatever is there is someone else's
-        state = "foreign" if install_job.has_content(path) else "absent"
+        state = "foreign" if install_job.has_content(path) and not is_vacated(path) else "absent"
     return {
         "path": path,
         "state": state,
@@ -56,7 +61,7 @@ def inspect_prefix(path: str, watch: bool) -> Dict[str, Any]:
     }
 
 
-def _record(path: str) -> install_job.Record:
+def checked_record(path: str) -> install_job.Record:
     try:
         record = install_job.read_record(path)
     except ValueError:
@@ -69,7 +74,14 @@ def _record(path: str) -> install_job.Record:
 
 
 def is_unfinished(path: str) -> bool:
-    return _record(path).get("state") in ("new", "changing")
+    is_leaving = os.path.lexists(os.path.join(path, REMOVING))
+    return is_leaving or checked_record(path).get("state") in ("new", "changing")
+
+
+def is_vacated(path: str) -> bool:
+    """Whether a folder holds what a removal has kept, and nobody has installed there since."""
+    signs = (glob.glob(os.path.join(glob.escape(path), name)) for name in SIGNS_OF_LIFE)
+    return os.path.lexists(os.path.join(path, REMOVED)) and not any(signs)
 
 
 @reads
@@ -122,7 +134,7 @@ def claim(path: str) -> Dict[str, str]:
             if not lock.tell():
                 fcntl.lockf(lock, fcntl.LOCK_EX)
                 if not os.fstat(lock.fileno()).st_size:
-                    install_job.write_record(path, _record(path) or first)
+                    install_job.write_record(path, checked_record(path) or first)
                     lock.write(os.urandom(8).hex())
             lock.seek(0)
             return {"token": lock.read(), "work": _work(path), "python": sys.executable}
@@ -136,7 +148,7 @@ def abandon(path: str) -> None:
         with open(os.path.join(path, install_job.LOCK), "r+") as lock:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             shutil.rmtree(_work(path), ignore_errors=True)
-            record = _record(path)
+            record = checked_record(path)
             if record.get("state") == "new":
                 install_job.empty(path)
             elif record.get("state") != "claimed":

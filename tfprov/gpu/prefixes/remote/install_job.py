@@ -46,6 +46,8 @@ def fill(prefix: str, order: Record, seen: Optional[str], work: str, steps: List
             empty(prefix)
         else:
             is_first = record["state"] == "claimed" and not has_content(prefix)
+            if record["state"] == "whole" or "theirs" not in record:
+                record["theirs"] = theirs(prefix, record)
             write_record(prefix, dict(record, state="new" if is_first else "changing"))
         tempfile.tempdir = os.environ["TMPDIR"] = scratch = os.path.join(work, "scratch")
         shutil.rmtree(scratch, ignore_errors=True)
@@ -57,8 +59,9 @@ def fill(prefix: str, order: Record, seen: Optional[str], work: str, steps: List
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
         subprocess.call(["sync", "-f", prefix])
-        stamp, files = os.urandom(8).hex(), dict(inventory(prefix))
-        write_record(prefix, dict(order, state="whole", stamp=stamp, files=files))
+        stamp, others = os.urandom(8).hex(), record.get("theirs", [])
+        files = dict(inventory(prefix, set(others)))
+        write_record(prefix, dict(order, state="whole", stamp=stamp, files=files, theirs=others))
     shutil.rmtree(work, ignore_errors=True)
 
 
@@ -99,16 +102,38 @@ def empty(prefix: str) -> None:
             os.unlink(path)
 
 
-def inventory(prefix: str) -> Iterator[Tuple[str, Optional[int]]]:
-    """Yield each file with its size, or with None if people have reasons to edit it."""
-    for folder, folders, files in os.walk(prefix):
-        folders[:] = [name for name in folders if not UNWATCHED.fullmatch(name)]
+def files_below(top: str) -> Iterator[str]:
+    """Yield the relative name of all that is no folder, links to folders included."""
+    for folder, folders, files in os.walk(top):
         links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        for name in files + links:
-            path = os.path.join(folder, name)
-            if not UNWATCHED.fullmatch(name):
-                fixed = not name.endswith(EDITABLE) and not os.path.islink(path)
-                yield os.path.relpath(path, prefix), os.path.getsize(path) if fixed else None
+        yield from (os.path.join(folder, name)[len(top) + 1 :] for name in files + links)
+
+
+def is_watched(name: str) -> bool:
+    return not any(map(UNWATCHED.fullmatch, name.split("/")))
+
+
+def inventory(prefix: str, others: Set[str]) -> Iterator[Tuple[str, Optional[int]]]:
+    """Yield each file with its size, or with None if people have reasons to edit it."""
+    for name in filter(is_watched, files_below(prefix)):
+        path = os.path.join(prefix, name)
+        if name not in others:
+            fixed = not name.endswith(EDITABLE) and not os.path.islink(path)
+            yield name, os.path.getsize(path) if fixed else None
+
+
+def is_recorded(prefix: str, name: str, record: Record, written: float) -> bool:
+    """Manuals and samples are not listed: they count if nothing has touched them since."""
+    if is_watched(name):
+        return name in record.get("files", {})
+    return "files" in record and os.lstat(os.path.join(prefix, name)).st_ctime <= written
+
+
+def theirs(prefix: str, record: Record) -> List[str]:
+    """List what people have put in a prefix, so that a repair does not take it for installed."""
+    written = os.path.getmtime(os.path.join(prefix, RECORD))
+    added = (name for name in files_below(prefix) if not is_recorded(prefix, name, record, written))
+    return sorted({name for name in added if ".tfprov" not in name}.union(record.get("theirs", [])))
 
 
 def damaged(prefix: str) -> List[str]:
