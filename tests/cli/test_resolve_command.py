@@ -56,7 +56,7 @@ def test_the_wheel_for_a_users_own_release(project):
     [
         ("tensorflw=2.15", "Did you mean 'tensorflow'?"),
         ("2.15", "is not NAME=VERSION"),
-        ("tensorflow=latest", "not a version"),
+        ("tensorflow=newest", "not a version"),
         ("tensorflow=1.16", "knows no TensorFlow 1.16"),
         ("cuda=12", "needs a minor version"),
         ("gpu=rtx", "not a compute capability"),

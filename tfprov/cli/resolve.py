@@ -9,12 +9,23 @@ from pydantic import ValidationError
 
 from tfprov.errors import InputError, Position, did_you_mean, first_problem
 from tfprov.gpu.releases.cards import gpus_in
-from tfprov.gpu.releases.model import Request, Resolution, Stack, conflict_lines
+from tfprov.gpu.releases.model import (
+    FRAMEWORKS,
+    LATEST,
+    NAMES,
+    Request,
+    Resolution,
+    Stack,
+    conflict_lines,
+)
+from tfprov.gpu.releases.prebuilt_tables import TABLES
 from tfprov.gpu.releases.resolver import resolve
 from tfprov.language.documents import parse_yaml
 
-PINS = ("tensorflow", "cuda", "cudnn", "bazel", "python", "gcc", "clang", "driver", "gpu")
+PINS = (*FRAMEWORKS, "cuda", "cudnn", "bazel", "python", "gcc", "clang", "driver", "gpu")
 SHOWN = ("tensorflow", "python", "bazel", "cuda", "cudnn", "gcc_min", "gcc_max", "driver_min")
+SHOWN_IF_PREBUILT = ("python", "cuda", "cudnn", "index", "driver_min")
+ONLY_FOR_TENSORFLOW = ("cudnn", "bazel", "gcc", "clang")
 CLANG = ("clang", "clang_min", "clang_max")
 ONLY_FOR_BUILDING = ("bazel", "gcc_min", "gcc_max")
 ONLY_FOR_GPUS = ("cuda", "cudnn", "driver_min")
@@ -27,25 +38,32 @@ NO_GPU = ("none", "cpu")
 @click.option(
     "--releases",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A file of variables that holds your own `tensorflow_releases`.",
+    help="A file of variables that holds your own `tensorflow_releases`, `pytorch_releases`"
+    " or `jax_releases`.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(pins: tuple[str, ...], wheel: bool, releases: Path | None, as_json: bool) -> None:
-    """Choose the versions that fit a TensorFlow release, with a reason for each.
+    """Choose the versions that fit a release of TensorFlow, PyTorch or JAX, with reasons.
 
-    NAME is tensorflow, cuda, cudnn, bazel, python, gcc, clang, driver or gpu. A gpu is a compute
-    capability, a card's name or `none`, and several are joined by commas. Exits with 1 on a
-    conflict.
+    NAME is tensorflow, torch, jax, cuda, cudnn, bazel, python, gcc, clang, driver or gpu. A
+    framework's version can be `latest`, for the newest that fits. A gpu is a compute capability, a
+    card's name or `none`, and several are joined by commas. Exits with 1 on a conflict.
 
     \b
     tfprov resolve tensorflow=2.15 gpu=8.6 driver=535
     tfprov resolve tensorflow=2.20 gpu="RTX 5090"
+    tfprov resolve torch=latest gpu="GTX 1080 Ti" driver=580
     """
+    fields = _parse(pins)
+    framework = _framework(fields)
+    variable = f"{TABLES.get(framework, framework)}_releases"
+    if fields.get("tensorflow") == LATEST:
+        del fields["tensorflow"]
     try:
-        entries = _entries(releases) if releases else ()
-        request = Request(**_parse(pins), route="wheel" if wheel else "source", entries=entries)
+        entries = _entries(releases, variable) if releases else ()
+        request = Request(**fields, route="wheel" if wheel else "source", entries=entries)
     except ValidationError as error:
-        names = {"gpus": "gpu", "entries": "tensorflow_releases"}
+        names = {"gpus": "gpu", "entries": variable}
         raise InputError(first_problem(error, lambda field: names.get(field, field))) from None
     resolution = resolve(request)
     if as_json:
@@ -64,8 +82,11 @@ def _parse(pins: tuple[str, ...]) -> dict[str, Any]:
             hint = 'Quote a name with spaces, as in gpu="RTX 5090", and join several by commas.'
             raise InputError(f"{pin!r} is not NAME=VERSION", hint=hint)
         if name not in PINS or not equals:
-            hint = did_you_mean(name, set(PINS) - {name}) or f"NAME is one of {', '.join(PINS)}."
+            meant = "torch" if name == "pytorch" else name
+            hint = did_you_mean(meant, set(PINS) - {name}) or f"NAME is one of {', '.join(PINS)}."
             raise InputError(f"{pin!r} is not NAME=VERSION, as in tensorflow=2.15", hint=hint)
+        if name in TABLES:
+            version = version or LATEST
         if name == "gpu":
             parsed["gpus"] += gpus_in(version)
         elif version and parsed.setdefault(name, version) != version:
@@ -75,27 +96,45 @@ def _parse(pins: tuple[str, ...]) -> dict[str, Any]:
     return parsed
 
 
-def _entries(path: Path) -> Any:
+def _framework(fields: dict[str, Any]) -> str:
+    framework, *others = [name for name in FRAMEWORKS if name in fields] or ["tensorflow"]
+    if others:
+        hint = "Each needs an environment of its own: resolve one at a time."
+        raise InputError(f"both {framework} and {others[0]} are given", hint=hint)
+    for name in ONLY_FOR_TENSORFLOW:
+        if name in fields and framework in TABLES:
+            hint = f"{NAMES[framework]} comes prebuilt, with its own cuDNN."
+            raise InputError(f"{name} cannot be chosen for {framework}", hint=hint)
+    return framework
+
+
+def _entries(path: Path, variable: str) -> Any:
     variables = parse_yaml(
         path.read_bytes(), str(path), lambda warning: click.echo(warning, err=True)
     )
-    if not isinstance(variables, dict) or "tensorflow_releases" not in variables:
-        raise InputError("this file does not define tensorflow_releases", Position(str(path)))
-    return variables["tensorflow_releases"]
+    if not isinstance(variables, dict) or variable not in variables:
+        raise InputError(f"this file does not define {variable}", Position(str(path)))
+    return variables[variable]
 
 
 def _as_json(request: Request, resolution: Resolution) -> dict[str, Any]:
     stack, rows = resolution.stack, _rows(request, resolution)
-    versions = stack.model_dump(include={*SHOWN, *rows})
+    always = SHOWN if request.framework == "tensorflow" else SHOWN_IF_PREBUILT
+    versions = stack.model_dump(include={*always, *rows})
     return resolution.model_dump() | {"stack": versions, "pip": _for_pip(stack)}
 
 
 def _for_pip(stack: Stack) -> list[str]:
+    if stack.framework in TABLES:
+        return [*stack.requirements, *stack.constraints]
     return [stack.package + stack.extras, *stack.constraints]
 
 
 def _rows(request: Request, resolution: Resolution) -> list[str]:
     """Name the parts of the stack that matter to this request."""
+    if request.framework != "tensorflow":
+        names = [request.framework, *SHOWN_IF_PREBUILT]
+        return [name for name in names if name in resolution.reasons]
     names = [*SHOWN[:-1], *(CLANG if request.clang else ()), SHOWN[-1]]
     hidden: tuple[str, ...] = () if resolution.stack.source else ONLY_FOR_BUILDING
     hidden += () if request.has_cuda else ONLY_FOR_GPUS

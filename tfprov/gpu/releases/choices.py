@@ -1,11 +1,11 @@
 """Chooses the versions that the user left open, and says why."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tfprov.gpu.releases.gpus import chips, with_capability
-from tfprov.gpu.releases.limits import Limits, accepts, builds_with_gcc, serves
+from tfprov.gpu.releases.limits import Findings, Limits, accepts, builds_with_gcc, serves
 from tfprov.gpu.releases.model import Conflict, Request, Resolution, Stack
 from tfprov.gpu.releases.tables import (
     CudaRelease,
@@ -25,11 +25,15 @@ class Choice(NamedTuple):
     reason: str = ""
 
 
-def choose(request: Request, release: Release | None) -> Resolution:
+def with_sorted_gpus(request: Request) -> Request:
     gpus = tuple(sorted(set(request.gpus), key=parts)) if request.use_gpu else ()
-    request = request.model_copy(update={"gpus": gpus})
+    return request.model_copy(update={"gpus": gpus})
+
+
+def choose(request: Request, release: Release | None) -> Resolution:
+    request = with_sorted_gpus(request)
     built_as = _built_as(request, release)
-    served = sorted({built_as.get(gpu, gpu) for gpu in gpus}, key=parts)
+    served = sorted({built_as.get(gpu, gpu) for gpu in request.gpus}, key=parts)
     building = request.model_copy(update={"gpus": tuple(served)})
     tensorflow = _tensorflow(request, release)
     cuda = _cuda(building, release)
@@ -44,7 +48,7 @@ def choose(request: Request, release: Release | None) -> Resolution:
         "cudnn": cudnn,
         **_gcc(request, release, toolkit),
         **_clang(building, release, toolkit),
-        "driver_min": _driver(request, toolkit),
+        "driver_min": driver_for(request, toolkit),
     }
     is_tested = (cuda, cudnn) == (_tested(release, "cuda"), _tested(release, "cudnn"))
     cuda_from = _cuda_from(request, release, tensorflow.version or "", is_tested)
@@ -62,7 +66,11 @@ def choose(request: Request, release: Release | None) -> Resolution:
         constraints=pins
         + (_nvidia_pins(request, release, cudnn.version) if cuda_from == "pip" else ()),
     )
-    findings = list(Limits(request, release, stack).findings())
+    return resolution_from(stack, choices, Limits(request, release, stack).findings())
+
+
+def resolution_from(stack: Stack, choices: Mapping[str, Choice], found: Findings) -> Resolution:
+    findings = list(found)
     return Resolution(
         stack=stack,
         reasons={name: choice.reason for name, choice in choices.items() if choice.version},
@@ -93,17 +101,21 @@ def _tensorflow(request: Request, release: Release | None) -> Choice:
 
 
 def _python(request: Request, release: Release | None, patch: str) -> Choice:
-    if request.python:
-        return Choice(request.python, PINNED)
     if release is None:
-        return Choice(next(iter(request.machine.pythons), None), "already on the host")
+        own = next(iter(request.machine.pythons), None)
+        return _pinned(request.python) or Choice(own, "already on the host")
     ends = release.wheels_end if request.route == "wheel" else {}
     usable = [python for python in release.python if within(patch, None, ends.get(python))]
+    return python_for(request, usable or release.python[-1:], f"TensorFlow {release.version}")
+
+
+def python_for(request: Request, usable: Sequence[str], name: str) -> Choice:
+    if request.python:
+        return Choice(request.python, PINNED)
     for python in request.machine.pythons:
         if python in usable:
             return Choice(python, "already on the host")
-    newest = (usable or release.python)[-1]
-    return Choice(newest, f"the newest that TensorFlow {release.version} supports")
+    return Choice(usable[-1], f"the newest that {name} supports")
 
 
 def _nearest(tested: str, others: Iterable[str], works: Callable[[str], bool]) -> str | None:
@@ -244,7 +256,7 @@ def _nvcc_accepts(toolkit: CudaRelease) -> str:
     return f"the newest that the nvcc of CUDA {toolkit.version} accepts"
 
 
-def _driver(request: Request, toolkit: CudaRelease | None) -> Choice:
+def driver_for(request: Request, toolkit: CudaRelease | None) -> Choice:
     if toolkit is None:
         return Choice()
     choice = Choice(toolkit.driver_min, f"the driver of CUDA {toolkit.version}")
@@ -271,18 +283,23 @@ def _cuda_from(
 
 
 def _nvidia_pins(request: Request, release: Release | None, cudnn: str | None) -> tuple[str, ...]:
-    """Keep pip's NVIDIA packages, which would otherwise be the newest, to what the GPUs support."""
     if release is None:
         return ()
+    # A build loads no earlier cuDNN than it was compiled with.
+    built_with = cudnn if request.route == "source" else None
+    return cudnn_bounds(request, release.cuda, release.cudnn, built_with)
 
-    runs = [run for run in cudnns() if not below(run.offer, release.cudnn)]
+
+def cudnn_bounds(
+    request: Request, cuda: str, oldest: str, built_with: str | None = None
+) -> tuple[str, ...]:
+    """Keep pip's cuDNN, which would otherwise be the newest, to what the GPUs support."""
+    runs = [run for run in cudnns() if not below(run.offer, oldest)]
     works = [all(serves(run, gpu, request) for gpu in request.gpus) for run in runs]
     if not any(works):
         return ()
     first = works.index(True)
     end = first + len(list(takewhile(bool, works[first:])))
-    # A build loads no earlier cuDNN than it was compiled with.
-    oldest = cudnn if request.route == "source" else runs[first].version
-    bounds = [f">={oldest}"] if first else []
+    bounds = [f">={built_with or runs[first].version}"] if first else []
     bounds += [f"<{runs[end].version}"] if end < len(runs) else []
-    return (f"nvidia-cudnn-cu{major(release.cuda)}{','.join(bounds)}",) if bounds else ()
+    return (f"nvidia-cudnn-cu{major(cuda)}{','.join(bounds)}",) if bounds else ()

@@ -1,6 +1,6 @@
 """Holds chosen versions against every limit in the data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tfprov.gpu.releases.gpus import with_capability
@@ -66,7 +66,8 @@ class Limits:
         if self.release:
             if below(self.release.last, self.stack.tensorflow or ""):
                 yield f"The last patch that tfprov knows is {self.release.last}"
-            yield from self._python(self.release)
+            if self.request.route != "file":
+                yield from python_conflicts(self.stack, self._name, self.release.python)
             yield from self._tools(self.release)
             if self.request.route == "wheel":
                 yield from self._wheel(self.release)
@@ -89,7 +90,6 @@ class Limits:
         return list(filter(is_capability, self.stack.gpus))
 
     def _gpus(self) -> Findings:
-        driver = self.request.driver
         for gpu, older in self.stack.built_as.items():
             yield (
                 f"No CUDA that builds {self._name} knows capability {gpu}:"
@@ -99,42 +99,22 @@ class Limits:
         for gpu in self._real_gpus:
             if not within(gpu, None, newest):
                 problem = f"{self._name} can be built for capabilities up to {newest}, not {gpu}"
-                yield _conflict("tensorflow", "gpu", problem)
-        for gpu in self.request.gpus:
-            if not is_capability(gpu):
-                problem = f"No GPU has compute capability {gpu}, so no CUDA compiles for it"
-                advice = "`tfprov doctor` shows each host's GPU"
-                yield Conflict(between=("gpu", "cuda"), problem=problem, fix=advice)
-            elif driver and (chip := with_capability(gpu)):
-                low, high = (
-                    str(end) if end else None for end in (chip.branch_first, chip.branch_last)
-                )
-                if not within(driver, low, high):
-                    problem = (
-                        f"A GPU of capability {gpu} needs driver {span(low, high)}, not {driver}"
-                    )
-                    yield _conflict("driver", "gpu", problem)
-
-    def _python(self, release: Release) -> Findings:
-        python = series(self.stack.python or "")
-        if python not in release.python and self.request.route != "file":
-            usable = _either(release.python)
-            problem = f"{self._name} does not run on Python {python}, only on {usable}"
-            yield _conflict("tensorflow", "python", problem)
+                yield conflict("tensorflow", "gpu", problem)
+        yield from gpu_conflicts(self.request)
 
     def _clang(self, clang: str) -> Findings:
         stack, release = self.stack, self.release
         if not (stack.source and release):
             if not within(clang, None, stack.clang_max):
                 problem = f"CUDA {stack.cuda} accepts Clang up to {stack.clang_max}, not {clang}"
-                yield _conflict("cuda", "clang", problem)
+                yield conflict("cuda", "clang", problem)
             return
         for gpu in stack.gpus:
             if (chip := with_capability(gpu)) and not within(
                 clang, first := chip.clang_first, None
             ):
                 problem = f"A GPU of capability {gpu} needs Clang {first} or later, not {clang}"
-                yield _conflict("clang", "gpu", problem)
+                yield conflict("clang", "gpu", problem)
         if release.compiler != "clang" or major(clang) != major(release.compiler_version):
             yield (
                 f"TensorFlow {release.version} is untested with Clang {clang}:"
@@ -158,7 +138,7 @@ class Limits:
                 problem = f"{self._name} needs {name} {span(low, high)}, not {version}"
                 if within(version, low, high):
                     problem += ", which stands for its last update"
-                yield _conflict("tensorflow", tool, problem)
+                yield conflict("tensorflow", tool, problem)
             elif version and not matches(version, tested):
                 yield (
                     f"TensorFlow {release.version} is untested with {name} {version}:"
@@ -171,7 +151,7 @@ class Limits:
             if accepts(release, tool, version, self.request) and not release.download_of(
                 tool, version
             ):
-                yield _conflict(
+                yield conflict(
                     "tensorflow",
                     tool,
                     f"The build of {self._name} cannot download {name} {version}",
@@ -182,24 +162,24 @@ class Limits:
         python = series(self.stack.python or "")
         if not release.gpu_package or not within(version, None, release.last_wheel):
             problem = f"The package index has no wheel of TensorFlow {version}"
-            yield _conflict("tensorflow", "wheel", problem)
+            yield conflict("tensorflow", "wheel", problem)
             return
         if not within(version, None, release.wheels_end.get(python)):
             problem = f"{self._name} has no wheel for Python {python}"
-            yield _conflict("tensorflow", "python", problem)
+            yield conflict("tensorflow", "python", problem)
         if machine.architecture == "aarch64" and not release.has_arm_wheel:
-            yield _conflict("tensorflow", "cpu", f"{self._name} has no wheel for aarch64")
+            yield conflict("tensorflow", "cpu", f"{self._name} has no wheel for aarch64")
         if release.wheel_needs_avx and not machine.has_avx:
             problem = f"{self._name} needs AVX, which this CPU lacks"
-            yield _conflict("tensorflow", "cpu", problem)
+            yield conflict("tensorflow", "cpu", problem)
         if machine.glibc and not within(machine.glibc, release.wheel_glibc_min, None):
             problem = f"{self._name} needs glibc {release.wheel_glibc_min}, not {machine.glibc}"
-            yield _conflict("tensorflow", "glibc", problem)
+            yield conflict("tensorflow", "glibc", problem)
         low, high, native = release.wheel_gpu_min, release.wheel_gpu_max, release.wheel_gpu_native
         for gpu in self._real_gpus:
             if not within(gpu, low, high):
                 problem = f"{self._name} runs on capability {span(low, high)}, not on {gpu}"
-                yield _conflict("tensorflow", "gpu", problem)
+                yield conflict("tensorflow", "gpu", problem)
             elif native and below(major(native), gpu):
                 yield (
                     f"{self._name} is untested on capability {gpu}: the driver has to compile"
@@ -212,7 +192,7 @@ class Limits:
             if parts(cuda) > parts(list(toolkits())[-1]):
                 yield f"CUDA {cuda} is newer than tfprov's data, so its limits go unchecked"
             else:
-                yield _conflict("cuda", "data", f"tfprov knows no CUDA {cuda}")
+                yield conflict("cuda", "data", f"tfprov knows no CUDA {cuda}")
             return
         for gpu in self._real_gpus:
             if not serves(toolkit, gpu, self.request):
@@ -226,15 +206,14 @@ class Limits:
                 if not any(accepts(self.release, "cuda", one, self.request) for one in able):
                     taken = accepted(self.release, "cuda", self.request)
                     problem += f". {self._name} takes {span(*taken)}" if any(taken) else ""
-                yield _conflict("cuda", "gpu", problem)
+                yield conflict("cuda", "gpu", problem)
         yield from self._driver(toolkit)
         yield from self._compiler(toolkit)
 
     def _driver(self, toolkit: CudaRelease) -> Findings:
-        driver, floor = self.request.driver, toolkit.driver_floor or toolkit.driver_min
-        if driver and below(driver, floor):
-            problem = f"CUDA {self.stack.cuda} needs driver {floor} or later, not {driver}"
-            yield _conflict("cuda", "driver", problem)
+        driver = self.request.driver
+        if too_old := list(driver_conflicts(self.request, self.stack.cuda or "", toolkit)):
+            yield from too_old
         elif driver and below(driver, toolkit.driver_min) and self.stack.source:
             yield (
                 f"Driver {driver} is older than CUDA {toolkit.version}'s own {toolkit.driver_min}:"
@@ -247,17 +226,17 @@ class Limits:
         nvcc_runs_gcc = installs_nvcc or not self.stack.source or self.stack.gcc_max
         if gcc and nvcc_runs_gcc and below(toolkit.gcc_max, gcc):
             problem = f"CUDA {cuda} accepts gcc up to {toolkit.gcc_max}, not {gcc}"
-            yield _conflict("cuda", "gcc", problem)
+            yield conflict("cuda", "gcc", problem)
         if self.stack.source and gcc_min and below(toolkit.gcc_max, gcc_min):
             problem = (
                 f"{self._name} needs gcc {gcc_min} or later,"
                 f" and CUDA {cuda} accepts gcc up to {toolkit.gcc_max}"
             )
-            yield _conflict("tensorflow", "cuda", problem)
+            yield conflict("tensorflow", "cuda", problem)
         glibc = self.request.machine.glibc
         if glibc and not within(glibc, toolkit.glibc_min, None):
             problem = f"CUDA {cuda} needs glibc {toolkit.glibc_min}, not {glibc}"
-            yield _conflict("cuda", "glibc", problem)
+            yield conflict("cuda", "glibc", problem)
         if self.stack.needs_older_headers and (self.request.names_compiler or self.request.clang):
             yield (
                 f"The headers of CUDA {cuda} clash with those of glibc {glibc}:"
@@ -271,18 +250,44 @@ class Limits:
             return
         if find_toolkit(cuda) and not within(cuda, run.cuda_min, run.cuda_max):
             problem = f"cuDNN {cudnn} is for CUDA {span(run.cuda_min, run.cuda_max)}, not {cuda}"
-            yield _conflict("cudnn", "cuda", problem)
+            yield conflict("cudnn", "cuda", problem)
         for gpu in self._real_gpus:
             if not serves(run, gpu, self.request):
                 problem = (
                     f"cuDNN {cudnn} supports capability {span(run.gpu_min, run.gpu_max)}, not {gpu}"
                 )
-                yield _conflict("cudnn", "gpu", problem)
+                yield conflict("cudnn", "gpu", problem)
 
 
-def _conflict(one: str, other: str, problem: str) -> Conflict:
+def gpu_conflicts(request: Request) -> Findings:
+    driver = request.driver
+    for gpu in request.gpus:
+        if not is_capability(gpu):
+            problem = f"No GPU has compute capability {gpu}, so no CUDA compiles for it"
+            advice = "`tfprov doctor` shows each host's GPU"
+            yield Conflict(between=("gpu", "cuda"), problem=problem, fix=advice)
+        elif driver and (chip := with_capability(gpu)):
+            low, high = (str(end) if end else None for end in (chip.branch_first, chip.branch_last))
+            if not within(driver, low, high):
+                problem = f"A GPU of capability {gpu} needs driver {span(low, high)}, not {driver}"
+                yield conflict("driver", "gpu", problem)
+
+
+def driver_conflicts(request: Request, cuda: str, toolkit: CudaRelease) -> Findings:
+    driver, floor = request.driver, toolkit.driver_floor or toolkit.driver_min
+    if driver and below(driver, floor):
+        yield conflict("cuda", "driver", f"CUDA {cuda} needs driver {floor} or later, not {driver}")
+
+
+def python_conflicts(stack: Stack, name: str, usable: Sequence[str]) -> Findings:
+    if (python := series(stack.python or "")) not in usable:
+        problem = f"{name} does not run on Python {python}, only on {either(usable)}"
+        yield conflict(stack.framework or "", "python", problem)
+
+
+def conflict(one: str, other: str, problem: str) -> Conflict:
     return Conflict(between=(one, other), problem=problem)
 
 
-def _either(versions: tuple[str, ...]) -> str:
+def either(versions: Sequence[str]) -> str:
     return " or ".join(filter(None, [", ".join(versions[:-1]), versions[-1]]))

@@ -2,10 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from packaging.version import InvalidVersion, Version
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ValidationInfo,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from tfprov.gpu.releases.cards import capability_of
 from tfprov.gpu.releases.gpus import Gpu, Record
@@ -13,8 +20,13 @@ from tfprov.gpu.releases.tables import Number
 from tfprov.gpu.releases.versions import below, parts
 from tfprov.values import as_text
 
+Framework = Literal["tensorflow", "torch", "jax"]
+FRAMEWORKS: tuple[Framework, ...] = ("tensorflow", "torch", "jax")
+LATEST = "latest"
 NAMES = {
     "tensorflow": "TensorFlow",
+    "torch": "PyTorch",
+    "jax": "JAX",
     "python": "Python",
     "bazel": "Bazel",
     "cuda": "CUDA",
@@ -49,6 +61,10 @@ Capability = Annotated[str, BeforeValidator(lambda value: capability_of(as_text(
 """Given as a number, or as a card's name."""
 Dotted = Annotated[Number, AfterValidator(_dotted)]
 Minor = Annotated[Dotted, AfterValidator(_with_minor)]
+ReleaseNumber = Annotated[Number, AfterValidator(_release)]
+ReleaseOrLatest = Annotated[
+    ReleaseNumber, WrapValidator(lambda value, check: value if value == LATEST else check(value))
+]
 
 
 class HostToolchain(Record):
@@ -66,10 +82,17 @@ class HostToolchain(Record):
 class Request(Record):
     """The user's pins, and the host that they are for."""
 
-    tensorflow: Annotated[Number, AfterValidator(_release)] | None = None
+    tensorflow: ReleaseNumber | None = None
+    torch: ReleaseOrLatest | None = None
+    """Asks for PyTorch instead: 2.8, 2.8.0, 2.8.0+cu126, or `latest` for the newest that fits."""
+    jax: ReleaseOrLatest | None = None
+    """Likewise. For these two, `route` and the pins of a build's tools play no part."""
+    installed: ReleaseNumber | None = None
+    """The whole version of the PyTorch or JAX in the environment. With `latest` its release is
+    kept, and in any case its variant is, if that fits."""
     python: Minor | None = None
     bazel: Minor | None = None
-    cuda: Minor | None = None
+    cuda: Dotted | None = None
     cudnn: Dotted | None = None
     gcc: Dotted | None = None
     clang: Dotted | None = None
@@ -88,7 +111,30 @@ class Request(Record):
     """Whether the host gets a toolkit if TensorFlow needs one, and so a gcc for its nvcc."""
     machine: HostToolchain = HostToolchain()
     entries: tuple[Mapping[str, Any], ...] = ()
-    """The user's own entries for the table of releases."""
+    """The user's own entries for the framework's table of releases."""
+
+    @field_validator("cuda")
+    @classmethod
+    def _toolkit_has_minor(cls, cuda: str | None, info: ValidationInfo) -> str | None:
+        """A major is enough to choose among prebuilt variants."""
+        is_variant = info.data.get("torch") or info.data.get("jax")
+        return cuda if cuda is None or is_variant else _with_minor(cuda)
+
+    @model_validator(mode="after")
+    def _one_framework(self) -> Self:
+        named = [NAMES[one] for one in FRAMEWORKS if getattr(self, one)]
+        if len(named) > 1:
+            raise ValueError(f"{' and '.join(named)} each need an environment of their own")
+        return self
+
+    @property
+    def framework(self) -> Framework:
+        return _framework_of(self) or "tensorflow"
+
+    @property
+    def version(self) -> str | None:
+        version: str | None = getattr(self, self.framework)
+        return version
 
     @property
     def has_cuda(self) -> bool:
@@ -100,6 +146,10 @@ class Stack(Record):
     """Versions that work together."""
 
     tensorflow: str | None = None
+    torch: str | None = None
+    jax: str | None = None
+    index: str | None = None
+    """The folder of PyTorch's own index that has the build, such as cu126 or cpu. None: PyPI."""
     python: str | None = None
     bazel: str | None = None
     cuda: str | None = None
@@ -122,7 +172,7 @@ class Stack(Record):
     """Capabilities that are too new for the release, each with the one in `gpus` that serves it."""
     source: bool = False
     cuda_from: Literal["none", "pip", "host"] = "none"
-    """Where TensorFlow finds CUDA and cuDNN when it runs."""
+    """Where the framework finds CUDA and cuDNN when it runs."""
     takes_later_cudnn: bool = True
     """Whether a later minor than `cudnn` serves too."""
     package: str = "tensorflow"
@@ -130,8 +180,28 @@ class Stack(Record):
     """For pip."""
 
     @property
+    def framework(self) -> Framework | None:
+        return _framework_of(self)
+
+    @property
+    def version(self) -> str | None:
+        """The framework's whole version, as pip names it: 2.14.1+cu126."""
+        release: str | None = getattr(self, self.framework or "tensorflow")
+        return f"{release}+{self.index}" if self.index else release
+
+    @property
     def extras(self) -> str:
-        return "[and-cuda]" if self.cuda_from == "pip" else ""
+        if self.jax:
+            return f"[cuda{self.cuda}]" if self.cuda else ""
+        return "[and-cuda]" if self.cuda_from == "pip" and not self.torch else ""
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        """What pip is to install, under `constraints`."""
+        if self.version is None:
+            return ()
+        any_patch = ".*" if len(parts(self.version)) < 3 else ""
+        return (f"{self.package}{self.extras}=={self.version}{any_patch}",)
 
     def left_out(self, cards: Sequence[Gpu]) -> list[Gpu]:
         """Return those of a host's GPUs that the user has chosen not to compute on.
@@ -148,6 +218,10 @@ class Stack(Record):
         return [card for card in known if all(below(known[card], gpu) for gpu in self.gpus)]
 
 
+def _framework_of(record: Request | Stack) -> Framework | None:
+    return next((one for one in FRAMEWORKS if getattr(record, one)), None)
+
+
 class WayOut(Record):
     """A change to a request, after which it has no conflict."""
 
@@ -157,7 +231,8 @@ class WayOut(Record):
     @property
     def is_another_release(self) -> bool:
         """Whether that is all, and not another patch of the same one."""
-        return len(self.changes) == 1 and len(parts(self.changes.get("tensorflow", ""))) == 2
+        (name, value), *rest = self.changes.items()
+        return not rest and name in FRAMEWORKS and len(parts(value)) == 2
 
     def __str__(self) -> str:
         first, *rest = (_in_words(name, value) for name, value in self.changes.items())

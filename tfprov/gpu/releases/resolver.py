@@ -5,17 +5,19 @@ from packaging.version import Version
 from tfprov.errors import InputError
 from tfprov.gpu.releases.choices import choose
 from tfprov.gpu.releases.model import Conflict, Request, Resolution, WayOut
+from tfprov.gpu.releases.prebuilt import choose_prebuilt
 from tfprov.gpu.releases.tables import find_release, releases
 from tfprov.gpu.releases.versions import below, series
-from tfprov.gpu.releases.ways_out import Search
+from tfprov.gpu.releases.ways_out import PrebuiltSearch, Search
 
 
 def resolve(request: Request) -> Resolution:
-    """Raise InputError if there is no such TensorFlow; return any other obstacle as a conflict."""
+    """Raise InputError if there is no such release; return any other obstacle as a conflict."""
     resolution = answer(request)
     if not resolution.conflicts:
         return resolution
-    ways = tuple(Search(request, resolution, answer).ways_out())
+    search = Search if request.framework == "tensorflow" else PrebuiltSearch
+    ways = tuple(search(request, resolution, answer).ways_out())
     conflicts = tuple(
         conflict.model_copy(update={"ways_out": ways, "fix": _fix(conflict.fix, ways)})
         for conflict in resolution.conflicts
@@ -31,6 +33,8 @@ def _fix(advice: str, ways: tuple[WayOut, ...]) -> str:
 
 def answer(request: Request) -> Resolution:
     """Resolve without the search for ways out, which takes some hundred answers."""
+    if request.framework != "tensorflow":
+        return choose_prebuilt(request)
     if request.route == "tools":
         return choose(request, None)
     if request.tensorflow is None:

@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from tfprov.gpu.releases.gpus import chips, with_capability
 from tfprov.gpu.releases.model import Request, Resolution, Stack, WayOut
+from tfprov.gpu.releases.prebuilt_tables import PrebuiltRelease, prebuilt_releases
 from tfprov.gpu.releases.tables import cudnns, find_release, find_toolkit, releases, toolkits
 from tfprov.gpu.releases.versions import below, major, parts, series
 
@@ -26,14 +27,14 @@ class Search:
 
     def ways_out(self) -> list[WayOut]:
         """Return a way for each side that has one. To give up a GPU is the last resort."""
-        sides = _sides(self.resolution)
+        sides, framework = _sides(self.resolution), self.request.framework
         same_release: list[list[Changes]] = [
             *([{tool: one} for one in self._versions(tool)] for tool in TOOLS if tool in sides),
-            [{"tensorflow": patch} for patch in self._patches()],
+            [{framework: patch} for patch in self._patches()],
             self._older_capabilities(),
-            [{"route": "source"}] if self.request.route == "wheel" and sides & OF_WHEELS else [],
+            [{"route": "source"}] if self._can_be_built and sides & OF_WHEELS else [],
         ]
-        other_releases = [{"tensorflow": version} for version in self._releases()]
+        other_releases: list[Changes] = [{framework: version} for version in self._releases()]
         found = (
             self._first_of_each(same_release, self._alone)
             or self._first_of_each(same_release, self._with_more)[:1]
@@ -43,6 +44,10 @@ class Search:
             found = found or self._first_of_each([changes], self._with_more)
         return [WayOut(changes=changes) for changes in found]
 
+    @property
+    def _can_be_built(self) -> bool:
+        return self.request.route == "wheel" and self.request.framework == "tensorflow"
+
     @staticmethod
     def _first_of_each(
         groups: Iterable[Iterable[Changes]], attempt: Callable[[Changes], Changes | None]
@@ -51,7 +56,7 @@ class Search:
         return [changes for changes in firsts if changes]
 
     def _after(self, changes: Changes) -> Resolution:
-        held = {"tensorflow": self.request.tensorflow or self.resolution.stack.tensorflow}
+        held = {self.request.framework: self.request.version or self.resolution.stack.version}
         return self.resolve(self.request.model_copy(update=held | changes))
 
     def _alone(self, changes: Changes) -> Changes | None:
@@ -112,9 +117,11 @@ class Search:
         """The user's own wheel is of one release, and tools alone are of none."""
         if self.request.route in ("file", "tools"):
             return []
-        known = [release.version for release in releases(self.request.entries)]
+        return self._nearest(release.version for release in releases(self.request.entries))
+
+    def _nearest(self, known: Iterable[str]) -> list[str]:
         stable = [version for version in known if not Version(version).is_prerelease]
-        own = series(self.resolution.stack.tensorflow or "")
+        own = series(self.resolution.stack.version or "")
         return [version for version in _by_distance(stable, own) if version != own]
 
     def _older_capabilities(self) -> list[Changes]:
@@ -138,6 +145,44 @@ class Search:
         if self.request.route != "tools":
             for release in [{}, *other_releases]:
                 yield release | {"use_gpu": False}
+
+
+class PrebuiltSearch(Search):
+    """The same search among the releases and variants of PyTorch or JAX."""
+
+    @property
+    def _known(self) -> list[PrebuiltRelease]:
+        return prebuilt_releases(self.request.framework, self.request.entries)
+
+    @property
+    def _release(self) -> str:
+        version: str = getattr(self.resolution.stack, self.request.framework)
+        return version
+
+    def _versions(self, tool: str) -> Sequence[str | None]:
+        if tool == "driver":
+            return super()._versions(tool)
+        release = [one for one in self._known if not below(self._release, one.version)][-1]
+        if tool == "python":
+            return _by_distance(release.python, self.resolution.stack.python)
+        return _by_distance(release.cuda, self.request.cuda) if self.request.cuda else []
+
+    def _patches(self) -> list[str]:
+        """Its own comes first, for a user who has named the variant too."""
+        own = series(self._release)
+        others = [one.version for one in self._known[::-1] if series(one.version) == own]
+        return [self._release, *others]
+
+    def _releases(self) -> list[str]:
+        return self._nearest(series(one.version) for one in self._known)
+
+    def _fewer_gpus(self, other_releases: list[Changes]) -> Iterator[Changes]:
+        """Rather another release for some of the GPUs than the CPU alone."""
+        fewer = list(super()._fewer_gpus(other_releases))
+        some = [changes for changes in fewer if "gpus" in changes]
+        yield from some
+        yield from (release | changes for changes in some for release in other_releases)
+        yield from fewer[len(some) :]
 
 
 def _sides(resolution: Resolution) -> set[str]:
