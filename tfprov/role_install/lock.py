@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from tfprov.digests import file_digest
+from tfprov.drafts import store
 from tfprov.errors import InputError, Position
 from tfprov.language.collections import COLLECTION_NAME, TREE
 from tfprov.language.loader import Loader, shown
@@ -117,16 +118,6 @@ def read_receipt(installed: Path) -> Receipt | None:
 def write_receipt(installed: Path, receipt: Receipt) -> None:
     document = {"format": _format([receipt.pin]), **asdict(receipt), "pin": receipt.pin.stored}
     store(receipt_of(installed), json.dumps(document, indent=2) + "\n")
-
-
-def store(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name.lstrip('.')}.new")
-    draft.unlink(missing_ok=True)  # A role may have brought a link of that name.
-    with draft.open("w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def digest_of(folder: Path) -> str:

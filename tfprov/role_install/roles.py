@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from tfprov.drafts import store
 from tfprov.errors import InputError, NotFound, Position
 from tfprov.language.loader import Loader
 from tfprov.language.preflights import GALAXY_RECEIPT
@@ -81,7 +82,7 @@ class RoleFetcher:
         refuse_if_changed(pin, revision, need.public_source, need.position)
         if release:  # As ansible-galaxy does: it marks a role as one that was written for Ansible.
             (tree / GALAXY_RECEIPT).parent.mkdir(exist_ok=True)
-            lock.store(tree / GALAXY_RECEIPT, yaml.safe_dump({"version": release}))
+            store(tree / GALAXY_RECEIPT, yaml.safe_dump({"version": release}))
         pin = Pin(need.public_source, need.version, revision, release)
         return self.destination.offer(need.name, pin, tree)
 

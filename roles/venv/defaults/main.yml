@@ -3,3 +3,6 @@ venv_path: ~/venvs/tensorflow
 venv_user: null
 venv_method: venv
 venv_packages: []
+venv_requirements: null
+venv_lock: null
+venv_lock_update: false

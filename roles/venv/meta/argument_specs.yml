@@ -30,6 +30,18 @@ argument_specs:
         type: list
         default: []
         description: Requirements for pip, such as scipy==1.11.4.
+      venv_requirements:
+        type: str
+        description: A requirements file on the controller, found as `copy` finds its files.
+      venv_lock:
+        type: str
+        description: >-
+          A file on the controller, from the playbook's folder. The first run records exact
+          versions in it, and later runs and hosts get those. See docs/students.md.
+      venv_lock_update:
+        type: raw
+        default: false
+        description: true, or names of packages, to move the lock to the newest versions that fit.
       tensorflow_version:
         type: raw
         description: The release whose Python and pins the environment should have.

@@ -13,12 +13,9 @@
     python: "{{ venv_python | default(none) }}"
     method: "{{ venv_method }}"
 
-- name: It has its packages
-  venv_packages:
-    stack: "{{ venv_stack }}"
-    path: "{{ venv_path }}"
-    user: "{{ venv_user }}"
-    packages: "{{ venv_packages }}"
+- import_tasks: packages.yml
+  vars:
+    venv_framework_follows: "{{ venv_gets_tensorflow | default(false) }}"
 
 - name: It finds its own CUDA
   venv_cuda:

@@ -14,6 +14,8 @@
     package: "{{ wheel_package }}"
     alongside: "{{ venv_packages }}"
 
+- import_role: {name: tfprov.venv, tasks_from: after_framework}
+
 - name: TensorFlow computes
   tensorflow_proof:
     stack: "{{ tensorflow_stack }}"

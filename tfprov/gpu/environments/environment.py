@@ -65,6 +65,8 @@ class Venv:
     """Whether it holds nothing yet but tfprov's own files, and what a removal has kept."""
     python_version: str
     """Empty until it has been made."""
+    markers: Mapping[str, str]
+    """What the markers of requirements mean here, beyond the Python's series."""
     runs: bool
     versions: Mapping[str, str]
     interrupted: bool
@@ -215,6 +217,10 @@ class Install:
     remove: Sequence[str] = ()
     finish: Sequence[str] = ()
     """Arguments for a last run of the environment's Python, which must succeed too."""
+    options: Sequence[str] = ()
+    """Lines of a requirements file, such as `--index-url URL`."""
+    upgrade: bool = False
+    """Whether to take the newest versions that fit, and not keep those that do."""
 
     def run(self, host: Host, context: Context, venv: Venv, failure: str) -> None:
         done = host.as_user(venv.user).job_call(
@@ -225,6 +231,8 @@ class Install:
             label=venv.job,
             on_output=partial(_show, context),
         )
-        without_urls = (text.partition("@")[0].strip() for text in self.requirements)
+        without_urls = (
+            text.partition("@")[0].partition(" --")[0].strip() for text in self.requirements
+        )
         shown = replace(done, argv=[venv.python, "-m", "pip", "install", *without_urls])
         shown.check(f"{failure}, so {venv.path} is left as it was")

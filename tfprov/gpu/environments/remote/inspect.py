@@ -43,6 +43,7 @@ def describe(path: str) -> Dict[str, Any]:
         "is_empty": prefixes.is_vacated(path)
         or all(name.startswith(OURS) for name in entries - {"lost+found"}),
         "python_version": version if is_made and version else "",
+        "markers": _markers(path),
         "runs": interrupted or _runs(python, version),
         "versions": {name: version for name, version, _ in _installed(site)},
         "interrupted": interrupted,
@@ -99,6 +100,15 @@ def evidence(path: str, site: str) -> Dict[str, Any]:
         "receipt_path": receipt,
         "receipt": read_text(receipt),
     }
+
+
+def _markers(path: str) -> Dict[str, str]:
+    records = [read_text(path + "/pyvenv.cfg")] + glob.glob(
+        glob.escape(path) + "/conda-meta/python-*"
+    )
+    full = re.search(r"(?:^version\w* = |/python-)(\d+\.\d+\.\d+)", "\n".join(records), re.M)
+    markers = {"python_full_version": full.group(1)} if full else {}
+    return dict(markers, platform_machine=os.uname().machine)
 
 
 def _exposed_by(paths: List[str]) -> Optional[str]:

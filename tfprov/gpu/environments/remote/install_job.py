@@ -52,6 +52,8 @@ def install(
     requirements: List[str],
     constraints: List[str],
     finish: List[str],
+    options: List[str],
+    upgrade: bool,
 ) -> None:
     def run(arguments: List[str]) -> None:
         variables = dict(os.environ, TMPDIR=scratch, PIP_USER="0", PYTHONUNBUFFERED="1")
@@ -66,13 +68,16 @@ def install(
             raise subprocess.CalledProcessError(process.returncode, python)
 
     # In files, because a requirement's URL may hold a password.
-    for name, lines in (("requirements", requirements), ("constraints", constraints)):
+    for name, lines in (("requirements", options + requirements), ("constraints", constraints)):
         with open(os.path.join(scratch, name), "w", encoding="utf-8") as file:
             file.write("\n".join(lines))
     if remove:
         run(PIP + ["uninstall", "--yes"] + remove)
     if requirements:
-        run(PIP + ["install", "--prefer-binary", "-r", "requirements", "-c", "constraints"])
+        newest = ["--upgrade", "--upgrade-strategy=eager"] if upgrade else []
+        run(
+            PIP + ["install", "--prefer-binary", "-r", "requirements", "-c", "constraints"] + newest
+        )
     if finish:
         run(finish)
 

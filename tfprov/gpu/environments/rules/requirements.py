@@ -1,10 +1,11 @@
 """Whether installed Python packages meet requirements, judged without running pip."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -30,35 +31,59 @@ def unmet(
     constraints: Iterable[str],
     installed: Mapping[str, Package],
     python: str,
+    markers: Mapping[str, str] | None = None,
 ) -> list[str]:
     """Return the requirements that are not met, and those of their dependencies."""
-    limits = [Requirement(text) for text in constraints]
-    platform = {
+    needs = needed(requirements, constraints, installed, platform_of(python, markers))
+    return [name for name, is_met in needs.items() if not is_met]
+
+
+def platform_of(python: str, markers: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Return the values of markers on a host. `markers` are those that it has told."""
+    return {
         "python_version": python,
         "python_full_version": f"{python}.99",
         "sys_platform": "linux",
         "platform_system": "Linux",
         "platform_machine": "x86_64",
+        **(markers or {}),
     }
-    missing, seen = [], set()
-    queue = [(text, "") for text in requirements]
-    for text, extra in queue:
-        wanted = _parse(text)
-        if not wanted or (
-            wanted.marker and not wanted.marker.evaluate(platform | {"extra": extra})
-        ):
-            continue
+
+
+def applying(
+    requirements: Iterable[str], platform: Mapping[str, str], extra: str = ""
+) -> list[Requirement]:
+    """Leave out the requirements whose markers name another platform."""
+    parsed = filter(None, map(_parse, requirements))
+    values = {**platform, "extra": extra}
+    return [each for each in parsed if not each.marker or each.marker.evaluate(values)]
+
+
+def needed(
+    requirements: Iterable[str],
+    constraints: Iterable[str],
+    installed: Mapping[str, Package],
+    platform: Mapping[str, str],
+) -> dict[str, bool]:
+    """Name each package that is needed, directly or not, and say if the installed one will do."""
+    limits = defaultdict(list)
+    for limit in applying(constraints, platform):
+        limits[canonicalize_name(limit.name)].append(limit)
+    needs: dict[str, bool] = {}
+    seen = set()
+    queue = applying(requirements, platform)
+    for wanted in queue:  # grows
         name = canonicalize_name(wanted.name)
         package = installed.get(name)
-        demands = [wanted, *(limit for limit in limits if canonicalize_name(limit.name) == name)]
-        if package is None or not all(_meets(package, demand) for demand in demands):
-            missing.append(name)
+        if package is None or not all(_meets(package, each) for each in [wanted, *limits[name]]):
+            needs[name] = False
             continue
+        needs.setdefault(name, True)
         for feature in ("", *wanted.extras):
             if (name, feature) not in seen:
                 seen.add((name, feature))
-                queue += [(dependency, feature) for dependency in package.requires]
-    return list(dict.fromkeys(missing))
+                queue += applying(package.requires, platform, feature)
+    return needs
 
 
 @cache
@@ -71,9 +96,11 @@ def _parse(text: str) -> Requirement | None:
 def _meets(package: Package, wanted: Requirement) -> bool:
     if wanted.url:
         origin = package.origin or {}
-        revision = origin.get("vcs_info", {}).get("requested_revision")
-        path: str = urlsplit(origin.get("url", "")).path + (f"@{revision}" if revision else "")
-        return urlsplit(wanted.url).path == path
+        vcs, path = origin.get("vcs_info", {}), urlsplit(origin.get("url", "")).path
+        asked = vcs.get("requested_revision")
+        revisions = (asked, vcs.get("commit_id", asked))
+        paths = {unquote(f"{path}@{revision}" if revision else path) for revision in revisions}
+        return unquote(urlsplit(wanted.url).path) in paths
     with suppress(InvalidVersion):
         return wanted.specifier.contains(package.version, prereleases=True)
     return True

@@ -1,0 +1,71 @@
+"""A `venv_lock` on the controller, as the hosts of a run share it."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tfprov.api.module import Context
+from tfprov.builtin.files.turns import turn
+from tfprov.drafts import store
+from tfprov.errors import TaskFailed
+from tfprov.gpu.environments.rules.lock import Kind, Lock, Section, parse, render
+from tfprov.gpu.environments.rules.requirements_file import decoded
+
+
+@dataclass
+class LockFile:
+    path: Path
+    recorded: set[Kind] = field(default_factory=set)
+    """The sections that this run has settled."""
+    _lists: dict[Kind, tuple[str, str]] = field(default_factory=dict)
+
+    @classmethod
+    def named(cls, name: str, context: Context) -> "LockFile":
+        # The playbook's folder, or the current one if the playbook is a bundled one.
+        folder = context.variable("ansible_search_path")[-1]
+        path = Path(folder, os.path.expanduser(name)).resolve()
+        return context.shared(("venv_lock", path), lambda: cls(path))
+
+    def read(self) -> Lock:
+        with self._reporting("read"):
+            return (
+                parse(decoded(self.path.read_bytes()), str(self.path)) if self.path.exists() else {}
+            )
+
+    def claim(self, kind: Kind, digest: str, environment: str) -> None:
+        """Refuse a second list, since the two would rewrite the section in turn."""
+        first, other = self._lists.setdefault(kind, (digest, environment))
+        if first != digest:
+            raise TaskFailed(
+                f"{environment} and {other} have different lists, and one lock, {self.path}."
+                " Give each list its own venv_lock."
+            )
+
+    def turn(self, context: Context) -> AbstractContextManager[None]:
+        """One host at a time chooses versions, so that the next one can take them over."""
+        return turn(context, f"venv_lock {self.path}")
+
+    def record(self, kind: Kind, section: Section) -> bool:
+        """Replace one section, and say whether that changed it."""
+        with self._reporting("write"):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            folder = os.open(self.path.parent, os.O_RDONLY)
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX)  # another run may be adding its own section
+                lock = self.read()
+                if is_new := lock.pop(kind, None) != section:
+                    store(self.path, render({kind: section} | lock))
+            finally:
+                os.close(folder)
+        self.recorded.add(kind)
+        return is_new
+
+    @contextmanager
+    def _reporting(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise TaskFailed(f"cannot {action} {self.path}: {error.strerror}") from None

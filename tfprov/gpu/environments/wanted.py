@@ -1,0 +1,103 @@
+"""What an environment is to hold beside its framework, and how pip gets it there."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from tfprov.api.module import Context, Plan
+from tfprov.gpu.environments.environment import TENSORFLOWS, Install, Venv, rivals_of
+from tfprov.gpu.environments.rules.lock import Pin, at_commit, exactly
+from tfprov.gpu.environments.rules.requirements import name_of, needed, platform_of
+from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
+from tfprov.gpu.releases.model import Stack
+from tfprov.gpu.releases.versions import series, within
+from tfprov.hosts.host import HostView
+
+
+@dataclass(frozen=True)
+class Framework:
+    """What a stack means for the other packages of an environment."""
+
+    build: str = ""
+    """In words that do not depend on what is installed. Empty for a stack without a framework."""
+    names: Sequence[str] = ()
+    """The packages that are its role's to install."""
+    held: Sequence[str] = ()
+    """Those that are installed and are to stay, as requirements."""
+    constraints: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, stack: Stack, venv: Venv, listed: set[str]) -> Self:
+        """Keep pip from moving or breaking the TensorFlow that is to stay."""
+        wanted = None if stack.source else stack.tensorflow
+        build = f"tensorflow{stack.extras} {stack.tensorflow}" if stack.tensorflow else ""
+        build = " ".join(filter(None, [build, *stack.constraints]))
+        for name in sorted({*venv.tensorflows} - listed):
+            if within(version := venv.versions[name], wanted, wanted):
+                constraints = [*stack.constraints, *rivals_of(name)]
+                return cls(build, TENSORFLOWS, [f"{name}{stack.extras}=={version}"], constraints)
+        coming = [f"tensorflow=={series(wanted)}.*"] if wanted else []
+        return cls(build, TENSORFLOWS, [], [*stack.constraints, *coming])
+
+
+@dataclass(frozen=True)
+class Wanted:
+    listed: PackageList
+    framework: Framework
+    limits: Sequence[str] = ()
+    """Constraints that the host's GPUs and a lock add."""
+
+    @property
+    def requirements(self) -> list[str]:
+        return [entry.text for entry in self.listed.requirements]
+
+    @property
+    def constraints(self) -> list[str]:
+        own = (entry.text for entry in self.listed.constraints)
+        return [*own, *self.framework.constraints, *self.limits]
+
+    def within(self, pins: Mapping[str, Pin]) -> Self:
+        """Ask for the same packages, in the versions of `pins`."""
+        entries = [e._replace(text=at_commit(e.text, pins)) for e in self.listed.requirements]
+        listed = replace(self.listed, requirements=entries)
+        return replace(self, listed=listed, limits=[*self.limits, *exactly(pins)])
+
+    def with_all(self, pins: Mapping[str, Pin]) -> Self:
+        """Ask for the other packages of `pins` too: a framework that is yet to come needs them."""
+        if self.listed.checks_hashes:  # pip would want theirs
+            return self.within(pins)
+        others = {*map(name_of, self.requirements), *self.framework.names}
+        more = [
+            Entry(name) for name, pin in pins.items() if name not in others and not pin.is_direct
+        ]
+        listed = replace(self.listed, requirements=[*self.listed.requirements, *more])
+        return replace(self, listed=listed).within(pins)
+
+    def missing(self, host: HostView, venv: Venv) -> list[str]:
+        platform = platform_of(venv.python_version, venv.markers)
+        needs = needed(self.requirements, self.constraints, venv.packages(host), platform)
+        return [name for name, is_met in needs.items() if not is_met]
+
+    def in_use(self, host: HostView, venv: Venv) -> dict[str, Pin]:
+        """Return the installed versions of all that the list and the framework need."""
+        installed, platform = venv.packages(host), platform_of(venv.python_version, venv.markers)
+        needs = needed([*self.requirements, *self.framework.held], [], installed, platform)
+        return {name: Pin.of(installed[name]) for name in needs if name in installed}
+
+    def install(self, upgrade: bool = False) -> Install:
+        constraints = [entry.for_pip for entry in self.listed.constraints]
+        return Install(
+            [*(entry.for_pip for entry in self.listed.requirements), *self.framework.held],
+            [*constraints, *self.framework.constraints, *self.limits],
+            options=self.listed.options,
+            upgrade=upgrade,
+        )
+
+    def plan(self, host: HostView, context: Context, venv: Venv) -> Plan:
+        if not (work := ", ".join(self.missing(host, venv))):
+            return Plan()
+        failure = f"pip could not install {work}"
+        return Plan(
+            {"msg": f"install {work} in {venv.path}"},
+            lambda host: self.install().run(host, context, venv, failure),
+        )
