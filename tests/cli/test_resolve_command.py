@@ -26,6 +26,38 @@ def test_json_and_the_exit_code_of_a_conflict(project):
     assert [conflict["between"] for conflict in answer["conflicts"]] == [["cuda", "gcc"]]
 
 
+def test_pytorch_for_an_old_card(project):
+    run = project.tfprov("resolve", "torch=latest", "gpu=GTX 1080 Ti", "driver=580", "--json")
+    answer = json.loads(run.stdout)
+    assert answer["stack"].items() >= {("torch", "2.14.1"), ("cuda", "12.6"), ("index", "cu126")}
+    assert answer["pip"][0] == "torch==2.14.1+cu126"
+    lines = project.tfprov("resolve", "torch=2.16", "gpu=V100", expect=1).stdout.splitlines()
+    assert lines[-1] == "  PyTorch 2.14 is the nearest release that fits."
+
+
+def test_a_release_of_jax_from_the_users_file(project, tmp_path):
+    file = tmp_path / "all.yml"
+    file.write_text("jax_releases: [{version: 0.20, python: [3.16]}]")
+    run = project.tfprov("resolve", "jax=0.20", "gpu=a100", "--releases", str(file))
+    assert run.stdout.splitlines()[-1].split() == ["pip", "jax[cuda13]==0.20.0"]
+
+
+@pytest.mark.parametrize(
+    ("pins", "message"),
+    [
+        ("torch=2.8 jax=0.6", "both torch and jax"),
+        ("torch=2.8 bazel=6.1", "bazel cannot be chosen for torch"),
+        ("pytorch=2.8", "'torch'"),
+        ("torch=1.13", "The next one is 2.0.0"),
+        ("jax=0.4.32", "The next one is 0.4.33"),
+        ("jax=new", "not a version"),
+    ],
+)
+def test_bad_input_for_a_prebuilt_framework(project, pins, message):
+    run = project.tfprov("resolve", *pins.split(), expect=None)
+    assert run.code != 0 and message in run.stderr and "Traceback" not in run.stderr
+
+
 def test_cards_by_name_and_a_way_out_that_is_taken(project):
     pins = ["tensorflow=2.20", "gpu=RTX 5090, a100,8.6"]
     run = project.tfprov("resolve", *pins, "clang=18", "--json", expect=1)

@@ -32,7 +32,8 @@ ARCHITECTURES = (None, "x86_64", "aarch64")
 
 def choose_prebuilt(request: Request) -> Resolution:
     """Take the first build that fits, else the one that comes nearest."""
-    request = with_sorted_gpus(request).model_copy(update={"route": "wheel"})
+    use_gpu = request.use_gpu and _named_variant(request) != "cpu"
+    request = with_sorted_gpus(request.model_copy(update={"route": "wheel", "use_gpu": use_gpu}))
     known = prebuilt_releases(request.framework, request.entries)
     meant = _releases_meant(request, known)
     if not meant:
@@ -57,7 +58,7 @@ def _releases_meant(request: Request, known: list[PrebuiltRelease]) -> list[Preb
     """Return them with the most wanted first: a minor stands for all its patches."""
     wanted = _wanted(request)
     if wanted is None:
-        return [one for one in known[::-1] if not Version(one.version).is_prerelease]
+        return [one for one in known[::-1] if one.is_final]
     if len(wanted.release) == 2 and not wanted.is_prerelease:
         return [one for one in known[::-1] if series(one.version) == wanted.public]
     return [one for one in known if Version(one.version) == Version(wanted.public)]
@@ -66,7 +67,7 @@ def _releases_meant(request: Request, known: list[PrebuiltRelease]) -> list[Preb
 def _builds(request: Request, release: PrebuiltRelease) -> list[Build]:
     """Return the variants to try. Where none is as asked, the first shows the conflict."""
     builds = release.builds(request.machine.architecture)
-    asked = [build for build in builds if not any(_variant_conflicts(request, build))]
+    asked = [build for build in builds if _is_as_asked(request, build)]
     # Any variant computes on the CPU, so the one in the environment may stay.
     asked.sort(
         key=lambda build: (
@@ -105,16 +106,11 @@ def _beyond_the_data(request: Request, known: list[PrebuiltRelease]) -> Resoluti
     framework, name = request.framework, NAMES[request.framework]
     wanted = _wanted(request) or Version("0")
     later = [one.version for one in known if Version(one.version) > wanted]
-    if later and not (
-        len(wanted.release) > 2
-        and not matches(series(later[0]), wanted.public)
-        and any(matches(series(one.version), wanted.public) for one in known)
-    ):
-        raise InputError(
-            f"tfprov knows no {name} {wanted.public}", hint=f"The next one is {later[0]}."
-        )
-    before = known[-len(later) - 1]
+    before = known[-len(later) - 1] if len(later) < len(known) else known[0]
     is_patch = series(before.version) == series(wanted.public)
+    if later and (not is_patch or series(later[0]) == series(wanted.public)):
+        hint = f"The next one is {later[0]}."
+        raise InputError(f"tfprov knows no {name} {wanted.public}", hint=hint)
     entry: dict[str, object] = {"version": wanted.public}
     if request.python and not is_patch:
         entry["python"] = [series(request.python)]
@@ -135,7 +131,7 @@ def _with_build(request: Request, build: Build) -> Resolution:
     framework, release = request.framework, build.release
     name = f"{NAMES[framework]} {release.version}"
     toolkit = _toolkit(build)
-    best = [python for python in release.python if within(python, None, release.python_best)]
+    best = [python for python in build.pythons if within(python, None, release.python_best)]
     cudnn = release.cudnn.get(build.cuda or "")
     choices = {
         framework: Choice(release.version, _why_release(request, release)),
@@ -143,9 +139,9 @@ def _with_build(request: Request, build: Build) -> Resolution:
         "cuda": Choice(build.cuda, _why_cuda(request, build)),
         "cudnn": Choice(cudnn, f"pinned by {name}") if release.pypi else Choice(),
         "driver_min": driver_for(request, toolkit) if request.use_gpu else Choice(),
-        "index": Choice(build.own_index, f"on {NAMES[framework]}'s own index, as PyPI has another"),
+        "index": Choice(build.own_index, _why_index(request, release)),
     }
-    constraints = [f"{one}=={build.whole(its)}" for one, its in release.companions.items()]
+    constraints = build.companion_pins
     if build.cuda and cudnn and not release.pypi:
         constraints += cudnn_bounds(request, build.cuda, cudnn)
     stack = Stack(
@@ -183,50 +179,55 @@ def _why_cuda(request: Request, build: Build) -> str:
     return "the newest whose build suits the GPU and the driver"
 
 
+def _why_index(request: Request, release: PrebuiltRelease) -> str:
+    cuda = release.builds(request.machine.architecture)[0].cuda
+    other = f"CUDA {cuda}" if cuda == release.pypi else "the CPU"
+    return f"{NAMES[request.framework]}'s own: the build on PyPI is for {other}"
+
+
 def _named_variant(request: Request) -> str | None:
     wanted = _wanted(request)
     return wanted.local if wanted else None
 
 
+def _is_as_asked(request: Request, build: Build) -> bool:
+    if _named_variant(request) not in (None, build.variant):
+        return False
+    if build.cuda is None:
+        return not request.has_cuda
+    return request.cuda is None or matches(build.cuda, request.cuda)
+
+
 def _variant_conflicts(request: Request, build: Build) -> Findings:
-    """Hold a variant against what the user has asked for."""
+    """Say why no variant of its release is as asked."""
     framework, architecture = request.framework, request.machine.architecture
     name = f"{NAMES[framework]} {build.release.version}"
     builds = build.release.builds(architecture)
     cudas = sorted((one.cuda for one in builds if one.cuda), key=parts)
-    variant = _named_variant(request)
-    if variant not in (None, build.variant):
-        variants = [one.variant for one in builds]
-        if variant not in variants:
-            yield conflict(framework, "variant", f"{name} has {either(variants)}, not {variant}")
-        else:
-            problem = (
-                f"{name}+{variant} is not for {f'CUDA {request.cuda}' if request.cuda else 'GPUs'}"
-            )
-            yield conflict(framework, "cuda", problem)
+    variant, variants = _named_variant(request), [one.variant for one in builds]
+    if variant and variant not in variants:
+        yield conflict(framework, "variant", f"{name} has {either(variants)}, not {variant}")
     elif request.has_cuda and not cudas:
         yield conflict(framework, "cuda", f"{name} has no build for GPUs on {architecture}")
-    elif request.cuda and not (build.cuda and matches(build.cuda, request.cuda)):
+    elif request.cuda and not any(matches(cuda, request.cuda) for cuda in cudas):
         problem = f"{name} is built for CUDA {either(cudas)}, not {request.cuda}"
-        if any(matches(cuda, request.cuda) for cuda in cudas):
-            problem = f"{name}+{variant} is not for CUDA {request.cuda}"
         yield conflict(framework, "cuda", problem)
-    elif request.use_gpu and not build.cuda:
-        yield conflict(framework, "cuda", f"{name}+{build.variant} is not for GPUs")
+    else:
+        yield conflict(framework, "cuda", f"{name}+{variant} is not for CUDA {request.cuda}")
 
 
 def _findings(request: Request, build: Build, stack: Stack) -> Findings:
     framework, machine = request.framework, request.machine
     name = f"{NAMES[framework]} {build.release.version}"
     yield from gpu_conflicts(request)
-    yield from python_conflicts(stack, name, build.release.python)
+    yield from python_conflicts(stack, name, build.pythons)
     if machine.architecture not in ARCHITECTURES:
         yield conflict(framework, "cpu", f"{name} has no wheel for {machine.architecture}")
     if machine.glibc and not within(machine.glibc, build.glibc_min, None):
         problem = f"{name} needs glibc {build.glibc_min}, not {machine.glibc}"
         yield conflict(framework, "glibc", problem)
-    if not_as_asked := list(_variant_conflicts(request, build)):
-        yield from not_as_asked
+    if not _is_as_asked(request, build):
+        yield from _variant_conflicts(request, build)
     elif build.cuda and request.use_gpu:
         yield from _cuda_findings(request, build, f"{name} with CUDA {build.cuda}")
 

@@ -25,6 +25,8 @@ class PrebuiltRelease(Record):
     python: Annotated[tuple[Number, ...], Field(min_length=1)]
     python_best: Number | None = None
     """The newest Python to choose: the companions have no wheels for later ones."""
+    arm_python_max: Number | None = None
+    """The newest Python with a wheel for aarch64, where that is not the last of `python`."""
     cuda: Mapping[Number, Capabilities]
     """The CUDA of each variant for x86_64, with the capabilities that it has machine code for."""
     arm_cuda: Mapping[Number, Capabilities] = {}
@@ -41,6 +43,12 @@ class PrebuiltRelease(Record):
     """The constraints without which pip would now pick dependencies that are too new."""
     companions: Mapping[str, Number] = {}
     """The packages that are compiled against it, and so must be of the same variant."""
+    companions_of: Mapping[Number, Mapping[str, Number]] = {}
+    """The variants, by their CUDA, that take another version of a companion."""
+
+    @property
+    def is_final(self) -> bool:
+        return not Version(self.version).is_prerelease
 
     @model_validator(mode="after")
     def _pypi_has_a_variant(self) -> Self:
@@ -50,15 +58,19 @@ class PrebuiltRelease(Record):
 
     def builds(self, architecture: str | None) -> list["Build"]:
         """Return PyPI's variant, then the others from the newest CUDA down, then the CPU's."""
-        variants = self.arm_cuda if architecture == "aarch64" else self.cuda
+        is_arm = architecture == "aarch64"
+        variants = self.arm_cuda if is_arm else self.cuda
+        newest = self.arm_python_max if is_arm else None
+        pythons = tuple(python for python in self.python if within(python, None, newest))
         on_pypi = self.pypi if self.pypi in variants else None
         builds = []
         for cuda in [*sorted(variants, key=lambda one: (one == on_pypi, parts(one)))[::-1], None]:
             name = f"cu{cuda.replace('.', '')}" if cuda else "cpu"
             index = name if self.pypi and cuda != on_pypi else None
-            later = (self.glibc_min_of.get(key or "") for key in (cuda, architecture))
+            later = (self.glibc_min_of.get(key or "") for key in (cuda, architecture or "x86_64"))
             glibc = highest([self.glibc_min, *later])
-            builds.append(Build(self, name, cuda, variants.get(cuda or "", ()), index, glibc))
+            gpus = variants.get(cuda or "", ())
+            builds.append(Build(self, name, cuda, gpus, pythons, index, glibc))
         return builds
 
 
@@ -70,12 +82,20 @@ class Build(NamedTuple):
     """Such as cu126 or cpu."""
     cuda: str | None
     gpus: tuple[str, ...]
+    pythons: tuple[str, ...]
     own_index: str | None
+    """Its folder on the framework's own index. None: it is on PyPI."""
     glibc_min: str | None
 
     def whole(self, version: str) -> str:
         """Return a version of it or of a companion, so that no other variant can stand in."""
         return f"{version}+{self.own_index}" if self.own_index else version
+
+    @property
+    def companion_pins(self) -> list[str]:
+        its_own = self.release.companions_of.get(self.cuda or "", {})
+        versions = {**self.release.companions, **its_own}
+        return [f"{package}=={self.whole(version)}" for package, version in versions.items()]
 
     def has_code_for(self, gpu: str) -> bool:
         """Machine code runs on every later GPU of its major."""
