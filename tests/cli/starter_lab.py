@@ -7,14 +7,19 @@ from pathlib import Path
 README = Path(__file__).parents[2] / "README.md"
 
 
-def follow_readme(lab, project, *args):
-    """Run `init`, list the hosts, and run the README's `apply` commands. Return the last run."""
+def enrol_starter(lab, project):
+    """Run `init`, and list the hosts."""
     project.tfprov("init", "lab")
     project.folder /= "lab"
     hosts = project.folder / "inventory/hosts"
     hosts.write_text(re.sub("(?m)^localhost .*", "\n".join(lab.hosts), hosts.read_text()))
     login = {"ansible_user": "admin", "ansible_ssh_common_args": f"-F {lab.config}"}
     project.write({"inventory/group_vars/all.yml": login})
+
+
+def follow_readme(lab, project, *args):
+    """Start a lab, and run the README's `apply` commands. Return the last run."""
+    enrol_starter(lab, project)
     check, real = re.findall(r"(?m)^tfprov (apply site.*?) -K ", README.read_text())
     assert project.tfprov(*shlex.split(check), *args).changed
     return project.tfprov(*shlex.split(real), *args)

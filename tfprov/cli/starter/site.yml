@@ -1,3 +1,9 @@
+# First, so that nothing that fails or waits keeps the door open for someone who has left.
+- name: Students' accounts
+  hosts: workstations
+  gather_facts: false
+  roles: [student_accounts]
+
 - name: NVIDIA driver
   hosts: drivers
   become: true
@@ -6,3 +12,8 @@
 - name: TensorFlow
   hosts: workstations
   roles: [wheel, lab_notes]   # wheel brings the role venv with it
+
+- name: Students' environments
+  hosts: workstations
+  gather_facts: false
+  roles: [student_environments]
