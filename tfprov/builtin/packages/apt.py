@@ -164,6 +164,16 @@ def update(host: Host, context: Context, lock_seconds: float = LOCK_SECONDS) -> 
     return _checked(_job(host, context, argv))
 
 
+def update_what_answers(host: Host, context: Context) -> None:
+    """Fetch the package lists. One dead source need not keep the others from serving."""
+    try:
+        update(host, context)
+    except Waiting:
+        raise
+    except TaskFailed as failure:
+        context.progress(str(failure))
+
+
 def finish(host: Host, context: Context) -> Completed:
     """Complete what dpkg left undone, removing nothing. The caller judges the result."""
     wait_for_lock(host, context)
@@ -211,12 +221,7 @@ def ensure(host: HostView, context: Context, packages: Sequence[str]) -> Plan:
 
     def apply(host: Host) -> None:
         require_root(host, f"installing {', '.join(missing)}")
-        try:
-            update(host, context)
-        except Waiting:
-            raise
-        except TaskFailed as failure:  # one dead source need not keep the others from serving
-            context.progress(str(failure))
+        update_what_answers(host, context)
         commit(host, context, request)
 
     return Plan({"msg": f"install {', '.join(missing)}"}, apply)

@@ -12,6 +12,7 @@ from tfprov.gpu.driver import on_node
 from tfprov.gpu.driver.canary import Canary
 from tfprov.gpu.driver.examination import Examination, collect
 from tfprov.gpu.driver.repairer import Repairer
+from tfprov.gpu.driver.rules import cdi
 from tfprov.gpu.driver.rules.evidence import upstream
 from tfprov.gpu.driver.rules.in_use import Obstacle
 from tfprov.gpu.driver.rules.packages import Driver, installed_driver
@@ -20,6 +21,7 @@ from tfprov.gpu.driver.rules.repairs import (
     InstallPackages,
     LoadModule,
     Reboot,
+    RefreshCdi,
     RefreshLists,
     RemoveRunfile,
     Repair,
@@ -115,6 +117,8 @@ class RepairLoop:
     def _made_worse(self, left: list[RepairOptions]) -> bool:
         before = {(finding.cause, finding.severity) for finding in self.before.findings}
         after = {(it.finding.cause, it.finding.severity) for it in left if it.is_fault}
+        # A CDI file says nothing of the driver itself.
+        before, after = ({it for it in found if it[0] != cdi.STALE} for found in (before, after))
         was_working = all(severity != "broken" for _, severity in before)
         return CHANGE_OF_DRIVER in self.risks and was_working and bool(after - before)
 
@@ -149,10 +153,12 @@ def describe(repair: Repair, now: Examination) -> str:
     text = str(repair)
     with suppress(TaskFailed):  # apt may not be able to tell until earlier repairs are made
         text = ", ".join(map(str, now.changes(repair))) or text
-    return "; ".join([*_notes(repair), text])
+    return "; ".join(dict.fromkeys([*_notes(repair), text]))
 
 
 def _notes(repair: Repair) -> tuple[str, ...]:
+    if isinstance(repair, RefreshCdi) and repair.spec.own_names:
+        return (str(repair),)
     return repair.notes if isinstance(repair, InstallPackages) else ()
 
 

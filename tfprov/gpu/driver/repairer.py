@@ -11,7 +11,7 @@ from tfprov.builtin.files.remote import entries
 from tfprov.builtin.packages import apt
 from tfprov.builtin.system import reboot
 from tfprov.errors import TaskFailed
-from tfprov.gpu.driver import repositories
+from tfprov.gpu.driver import cdi, repositories
 from tfprov.gpu.driver.examination import apt_request
 from tfprov.gpu.driver.remote import signing
 from tfprov.gpu.driver.rules import in_use, repairs
@@ -90,6 +90,8 @@ class Repairer:
                 self._run(_reloading(evidence), "reloading the module", LOAD_SECONDS)
             case repairs.RestartService(unit):
                 self._run(f"systemctl enable {unit} && systemctl restart {unit}", "systemctl")
+            case repairs.RefreshCdi(spec):
+                cdi.write(host, spec)
             case repairs.Reboot():
                 self._reboot()
             case _:

@@ -89,12 +89,12 @@ def add_nvidia_repository(host: Host, context: Context, base: str | None = None)
     apt.commit(host, context, apt.Request([package]))
     if base:  # the package's own entry names NVIDIA's server
         path = f"/etc/apt/sources.list.d/cuda-{folder.replace('/', '-')}.list"
-        entry = f"deb [signed-by={KEYRING}] {_store_login(host, url)}/ /\n"
+        entry = f"deb [signed-by={KEYRING}] {store_login(host, url, LOGINS)}/ /\n"
         ensure.ensure_file(host, path, entry).run(host)
     apt.update(host, context)
 
 
-def _store_login(host: Host, url: str) -> str:
+def store_login(host: Host, url: str, path: str) -> str:
     """Everyone can read a list of sources, so a login goes where only root can."""
     bare, user, password = split_login(url)
     if not user:
@@ -104,7 +104,7 @@ def _store_login(host: Host, url: str) -> str:
     login = f"login {user}" + (f" password {password}" if password else "")  # apt undoes no %XX
     # Old apts know no scheme here, and new ones need it for anything but HTTPS.
     entry = f"machine {bare.removeprefix('https://')} {login}\n"
-    host.write(LOGINS, entry.encode(errors="surrogateescape"), mode=0o600)
+    host.write(path, entry.encode(errors="surrogateescape"), mode=0o600)
     return bare
 
 

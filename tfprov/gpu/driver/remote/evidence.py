@@ -3,10 +3,11 @@
 import glob
 import os
 import re
+import shutil
 from typing import Any, Dict
 
 from tfprov.builtin.packages.remote import dpkg
-from tfprov.gpu.driver.remote import kernels, usage
+from tfprov.gpu.driver.remote import cdi, kernels, usage
 from tfprov.gpu.driver.remote.state import (
     running_state,
 )
@@ -43,6 +44,8 @@ def collect(ask_smi: bool) -> Dict[str, Any]:
             os.path.exists("/usr/bin/nvidia-" + name) for name in ("installer", "uninstall")
         ),
         "has_slurm": os.path.exists("/usr/sbin/slurmd") or os.path.isdir("/etc/slurm"),
+        "cdi_specs": cdi.specs(),
+        "has_nvidia_ctk": bool(shutil.which("nvidia-ctk")),
     }  # type: Dict[str, Any]
     # Were the module not loaded, nvidia-smi would load it.
     evidence.update(running_state(bool(ask_smi and version and version == loaded)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from tfprov.gpu.driver.rules import boot, choice, kernels, libraries, pins, prevention, updates
+from tfprov.gpu.driver.rules import boot, cdi, choice, kernels, libraries, pins, prevention, updates
 from tfprov.gpu.driver.rules.evidence import Evidence, Kernel
 from tfprov.gpu.driver.rules.packages import (
     Driver,
@@ -47,6 +47,7 @@ def diagnose(evidence: Evidence, wanted: DriverRequest) -> list[Finding]:
     findings += prevention.nouveau_unchecked(evidence)
     if not any(finding.severity == "broken" for finding in findings):
         findings += running_state(evidence, driver)
+    findings += list(cdi.stale_specs(evidence, findings))
     findings += prevention.next_kernel_unprovided(evidence, driver)
     findings += updates.findings(evidence, wanted, driver)
     findings += pins.unpinned(evidence, driver)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from tfprov.gpu.driver.rules.cdi_spec import CdiSpec
 from tfprov.gpu.driver.rules.request import Library
 from tfprov.gpu.driver.rules.state import Activity, RunningState
 from tfprov.gpu.releases.gpus import (
@@ -128,6 +129,8 @@ class Evidence(RunningState):
     has_nvlink5: bool = False
     """Whether the switches are managed over InfiniBand, as from the B200 on."""
     has_slurm: bool = False
+    cdi_specs: tuple[CdiSpec, ...] = ()
+    has_nvidia_ctk: bool = False
 
     offers: dict[str, tuple[Offer, ...]] | None = None
     """What apt can install, newest first. Slow to collect, so None until a repair needs it."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tfprov.gpu.driver.rules.cdi_spec import CdiSpec
 from tfprov.gpu.driver.rules.evidence import Repository
 from tfprov.gpu.driver.rules.request import Source
 from tfprov.gpu.releases.gpus import Flavour
@@ -133,6 +134,15 @@ class RestartService:
 
 
 @dataclass(frozen=True)
+class RefreshCdi:
+    spec: CdiSpec
+    driver: str
+
+    def __str__(self) -> str:
+        return self.spec.rewriting
+
+
+@dataclass(frozen=True)
 class Reboot:
     def __str__(self) -> str:
         return "reboot"
@@ -151,6 +161,7 @@ Repair = (
     | RebuildInitramfs
     | LoadModule
     | RestartService
+    | RefreshCdi
     | Reboot
 )
 

@@ -4,9 +4,8 @@ causes:
   - id: container-toolkit-missing
     summary: The container engine has no way to pass GPUs in, because NVIDIA's container toolkit is missing or not set up.
     fix: >-
-      Install nvidia-container-toolkit, run `sudo nvidia-ctk runtime configure --runtime=docker` and restart Docker,
-      which stops its containers. Podman needs `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`
-      instead. Docker Desktop for Linux has no GPU support.
+      Apply the role nvidia_container_toolkit, which installs it, sets up Docker and Podman, and stops no container.
+      Docker Desktop for Linux has no GPU support.
     signs:
       - could not select device driver ... with capabilities ... gpu
       - could not select device driver nvidia
@@ -21,7 +20,7 @@ causes:
   - id: container-cdi-out-of-date
     summary: The list of driver files that containers get (CDI) names files that an update or a reboot has changed.
     fix: >-
-      Write it again with `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`, and create the
+      Run `tfprov apply driver`, which writes it again with `nvidia-ctk cdi generate`, and create the
       container anew.
     follows: [driver-library-mismatch]
     signs:

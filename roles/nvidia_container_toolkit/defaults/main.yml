@@ -1,0 +1,3 @@
+nvidia_container_toolkit_version:
+nvidia_container_toolkit_repository_url:
+nvidia_container_toolkit_default_runtime: false

@@ -1,0 +1,14 @@
+- name: NVIDIA's container toolkit is installed
+  become: true
+  nvidia_container_toolkit:
+    version: "{{ nvidia_container_toolkit_version }}"
+    repository_url: "{{ nvidia_container_toolkit_repository_url }}"
+
+- name: Podman has the GPUs
+  become: true
+  podman_gpus:
+
+- name: Docker has the GPUs
+  become: true
+  docker_gpus:
+    default_runtime: "{{ nvidia_container_toolkit_default_runtime }}"
