@@ -66,7 +66,7 @@ def _ansible_doc(name: str) -> Path:
 def _list_modules(part: str) -> None:
     for name in sorted(name for name in native.module_files() if part in name):
         summary = (inspect.getdoc(native.find_module(name)) or "").partition("\n")[0]
-        click.echo(f"{name:24}{textwrap.shorten(summary, WIDTH - 24)}")
+        click.echo(f"{name:25} {textwrap.shorten(summary, WIDTH - 26)}")
 
 
 def _show_module(name: str, module: type[Module]) -> None:
