@@ -7,7 +7,11 @@ from pathlib import Path
 from tfprov.api.module import Module, modules_in
 from tfprov.names import BUILTIN, short_name
 
-OTHER_NAMES = {"systemd_service": "systemd"}
+OTHER_NAMES = {
+    "systemd_service": "systemd",
+    "tensorflow_proof": "framework_proof",
+    "tensorflow_wheel": "framework_wheel",
+}
 
 
 @cache

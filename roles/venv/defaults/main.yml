@@ -1,5 +1,5 @@
 venv_state: present
-venv_path: ~/venvs/tensorflow
+venv_path: ~/venvs/{{ venv_framework | default('tensorflow') }}
 venv_user: null
 venv_method: venv
 venv_packages: []

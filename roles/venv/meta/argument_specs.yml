@@ -1,6 +1,6 @@
 argument_specs:
   main:
-    short_description: A virtual environment on the Python that TensorFlow needs
+    short_description: A virtual environment on the Python that its framework needs
     options:
       venv_state:
         type: str
@@ -10,7 +10,9 @@ argument_specs:
       venv_path:
         type: path
         default: ~/venvs/tensorflow
-        description: Its folder. `~` is the home of venv_user.
+        description: >-
+          Its folder. `~` is the home of venv_user. Under the roles pytorch and jax the default is
+          ~/venvs/pytorch and ~/venvs/jax.
       venv_user:
         type: str
         description: >-

@@ -13,6 +13,15 @@
     python: "{{ venv_python | default(none) }}"
     method: "{{ venv_method }}"
 
+# Ahead of the other packages, any of which could bring a build that has no code for the GPUs.
+- name: It has its framework
+  when: venv_framework is defined
+  framework_wheel:
+    stack: "{{ venv_stack }}"
+    path: "{{ venv_path }}"
+    user: "{{ venv_user }}"
+    alongside: "{{ venv_packages }}"
+
 - import_tasks: packages.yml
   vars:
     venv_framework_follows: "{{ venv_gets_tensorflow | default(false) }}"

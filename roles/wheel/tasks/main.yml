@@ -4,7 +4,7 @@
 - import_role: {name: tfprov.tensorflow_stack, tasks_from: resolve}
 
 - name: TensorFlow is installed
-  tensorflow_wheel:
+  framework_wheel:
     stack: "{{ tensorflow_stack }}"
     path: "{{ venv_path }}"
     user: "{{ venv_user }}"
@@ -17,7 +17,7 @@
 - import_role: {name: tfprov.venv, tasks_from: after_framework}
 
 - name: TensorFlow computes
-  tensorflow_proof:
+  framework_proof:
     stack: "{{ tensorflow_stack }}"
     path: "{{ venv_path }}"
     user: "{{ venv_user }}"

@@ -26,7 +26,8 @@ PASCAL, AMPERE = "0x1b06", "0x2204"
 def build_wheel(folder, name, version, code="", requires=()):
     module = name.replace("-", "_")
     info = f"{module}-{version}.dist-info"
-    headers = [f"Name: {name}", f"Version: {version}", "Provides-Extra: and-cuda"]
+    headers = [f"Name: {name}", f"Version: {version}"]
+    headers += [f"Provides-Extra: {extra}" for extra in ("and-cuda", "cuda12", "cuda13")]
     headers += [f"Requires-Dist: {requirement}" for requirement in requires]
     package = "tensorflow" if name.startswith("tensorflow") else module
     files = {

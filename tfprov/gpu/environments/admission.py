@@ -3,6 +3,7 @@
 from tfprov.api.module import Context
 from tfprov.errors import TaskFailed
 from tfprov.gpu.environments.environment import Venv
+from tfprov.gpu.environments.frameworks import framework_of
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.releases.versions import series
 from tfprov.hosts.host import HostView
@@ -33,8 +34,9 @@ def admit(host: HostView, context: Context, venv: Venv, stack: Stack) -> None:
         if host.stat(venv.path):
             raise TaskFailed(f"{venv.user} cannot write to {venv.path}. {elsewhere}")
     needs = {"Python": python}
-    if stack.tensorflow:
-        # The Python is no topic of its own here: TensorFlow's replaces one chosen without it.
-        release = " ".join([stack.tensorflow + stack.extras, *stack.constraints])
-        needs = {"TensorFlow": f"{release} on Python {python}", "the package": stack.package}
+    if stack.version:
+        # The Python is no topic of its own here: the framework's replaces one chosen without it.
+        release = " ".join([stack.version + stack.extras, *stack.constraints])
+        title = framework_of(stack).title
+        needs = {title: f"{release} on Python {python}", "the package": stack.package}
     venv.claim(host, context, needs)

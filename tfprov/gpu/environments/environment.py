@@ -13,21 +13,20 @@ from tfprov.builtin.files.in_use import Folder
 from tfprov.builtin.files.remote import entries, owners
 from tfprov.builtin.files.shared_paths import SharedPath, disagreement, shared_path
 from tfprov.errors import MissingPrerequisite, TaskFailed
+from tfprov.gpu.environments import own_index
+from tfprov.gpu.environments.frameworks import (
+    BY_PACKAGE,
+    Framework,
+    framework_of,
+)
 from tfprov.gpu.environments.remote import inspect as remote
 from tfprov.gpu.environments.remote import install_job
 from tfprov.gpu.environments.rules.requirements import Package
 from tfprov.gpu.releases.model import Stack
 from tfprov.hosts.host import Host, HostView
 
-TENSORFLOWS = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu")
-"""These all fill the folder `tensorflow`, so an environment can hold only one of them."""
 BUILD_JOB = "TensorFlow build in "
 """How the label of a job starts that builds with an environment's Python."""
-
-
-def rivals_of(name: str) -> list[str]:
-    """Return constraints under which no dependency writes another TensorFlow over this one."""
-    return [f"{other}<0" for other in TENSORFLOWS if other != name]
 
 
 def _requirement(text: str) -> str:
@@ -50,6 +49,10 @@ class InVenv(Module):
     """Its owner. For root's default, see docs/tensorflow.md; anyone else acts as themselves."""
     stack: Stack
     """The fact `venv_stack`, or `tensorflow_stack`."""
+
+    @property
+    def framework(self) -> Framework:
+        return framework_of(self.stack)
 
 
 @dataclass(frozen=True)
@@ -109,11 +112,15 @@ class Venv:
         return f"{self.path}/{remote.OURS}"
 
     @property
-    def tensorflows(self) -> list[str]:
-        return [name for name in TENSORFLOWS if name in self.versions]
+    def builds(self) -> list[str]:
+        """Its packages that are frameworks."""
+        return [name for name in BY_PACKAGE if name in self.versions]
+
+    def builds_of(self, framework: Framework) -> list[str]:
+        return [name for name in framework.packages if name in self.versions]
 
     def packages(self, host: HostView) -> dict[str, Package]:
-        found = host.as_user(self.user).call(remote.packages, self.site, self.tensorflows)
+        found = host.as_user(self.user).call(remote.packages, self.site, self.builds)
         return {name: Package(**fields) for name, fields in found.items()}
 
     def check_ownership(self) -> None:
@@ -192,7 +199,7 @@ class Venv:
 
     def _require_idle(self, host: HostView, context: Context, shared: SharedPath) -> None:
         if self.python_version:
-            self.folder.require_idle(host, context, is_new=shared.is_new and not self.tensorflows)
+            self.folder.require_idle(host, context, is_new=shared.is_new and not self.builds)
 
 
 def _show(context: Context, line: str) -> None:
@@ -221,18 +228,38 @@ class Install:
     """Lines of a requirements file, such as `--index-url URL`."""
     upgrade: bool = False
     """Whether to take the newest versions that fit, and not keep those that do."""
+    index: str | None = None
+    """The stack's folder of PyTorch's own index, which pip asks besides the host's."""
 
     def run(self, host: Host, context: Context, venv: Venv, failure: str) -> None:
-        done = host.as_user(venv.user).job_call(
+        owner, mirrored = host.as_user(venv.user), f"{venv.ours}/mirrored"
+        work = asdict(self) | {
+            "options": [*self.options, *self._sources(owner, context, venv, mirrored)]
+        }
+        del work["index"]
+        done = owner.job_call(
             venv.agent_python,
             install_job.main,
-            [venv.path, venv.site, asdict(self), venv.folder.is_public],
+            [venv.path, venv.site, work, venv.folder.is_public],
             key=venv.job,
             label=venv.job,
             on_output=partial(_show, context),
         )
+        if self.index:
+            owner.call(entries.remove, mirrored)
         without_urls = (
             text.partition("@")[0].partition(" --")[0].strip() for text in self.requirements
         )
         shown = replace(done, argv=[venv.python, "-m", "pip", "install", *without_urls])
         shown.check(f"{failure}, so {venv.path} is left as it was")
+
+    def _sources(self, owner: Host, context: Context, venv: Venv, folder: str) -> list[str]:
+        if not self.index:
+            return []
+        index = own_index.address(context, self.index)
+        builds = own_index.builds_in([*self.constraints, *self.requirements])
+        staying = {name: venv.versions[name] for name in venv.versions.keys() - self.remove}
+        builds = {name: build for name, build in builds.items() if staying.get(name) != build}
+        found = own_index.from_mirror(owner, context, builds, venv.python_version, folder)
+        due = builds.keys() & map(own_index.package_in, self.requirements)
+        return own_index.pip_options(index, folder, found, due)

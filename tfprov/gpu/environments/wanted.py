@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tfprov.api.module import Context, Plan
-from tfprov.gpu.environments.environment import TENSORFLOWS, Install, Venv, rivals_of
+from tfprov.gpu.environments.environment import Install, Venv
+from tfprov.gpu.environments.frameworks import TENSORFLOW, framework_of, is_build_of
 from tfprov.gpu.environments.rules.lock import Pin, at_commit, exactly
 from tfprov.gpu.environments.rules.requirements import name_of, needed, platform_of
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
 from tfprov.gpu.releases.model import Stack
-from tfprov.gpu.releases.versions import series, within
+from tfprov.gpu.releases.versions import series
 from tfprov.hosts.host import HostView
 
 
 @dataclass(frozen=True)
-class Framework:
+class FrameworkPins:
     """What a stack means for the other packages of an environment."""
 
     build: str = ""
@@ -25,25 +26,30 @@ class Framework:
     held: Sequence[str] = ()
     """Those that are installed and are to stay, as requirements."""
     constraints: Sequence[str] = ()
+    index: str | None = None
 
     @classmethod
     def of(cls, stack: Stack, venv: Venv, listed: set[str]) -> Self:
-        """Keep pip from moving or breaking the TensorFlow that is to stay."""
-        wanted = None if stack.source else stack.tensorflow
-        build = f"tensorflow{stack.extras} {stack.tensorflow}" if stack.tensorflow else ""
-        build = " ".join(filter(None, [build, *stack.constraints]))
-        for name in sorted({*venv.tensorflows} - listed):
-            if within(version := venv.versions[name], wanted, wanted):
-                constraints = [*stack.constraints, *rivals_of(name)]
-                return cls(build, TENSORFLOWS, [f"{name}{stack.extras}=={version}"], constraints)
-        coming = [f"tensorflow=={series(wanted)}.*"] if wanted else []
-        return cls(build, TENSORFLOWS, [], [*stack.constraints, *coming])
+        """Keep pip from moving or breaking the framework that is to stay."""
+        framework, wanted = framework_of(stack), None if stack.source else stack.version
+        release = f"{framework.name}{stack.extras} {stack.version}" if stack.version else ""
+        build = " ".join(filter(None, [release, *stack.constraints]))
+        held, pins = [], list(stack.constraints)
+        there = sorted({*venv.builds_of(framework)} - listed)
+        if staying := [n for n in there if not wanted or is_build_of(stack, venv.versions[n])]:
+            held.append(f"{staying[0]}{stack.extras}=={venv.versions[staying[0]]}")
+            pins += framework.rivals_of(staying[0])
+        elif wanted:
+            coming = f"{series(wanted)}.*" if framework is TENSORFLOW else wanted
+            pins.append(f"{framework.name}=={coming}")
+        held, pins = framework.exactly(held), framework.exactly(pins)
+        return cls(build, framework.packages, held, pins, stack.index)
 
 
 @dataclass(frozen=True)
 class Wanted:
     listed: PackageList
-    framework: Framework
+    framework: FrameworkPins
     limits: Sequence[str] = ()
     """Constraints that the host's GPUs and a lock add."""
 
@@ -91,6 +97,7 @@ class Wanted:
             [*constraints, *self.framework.constraints, *self.limits],
             options=self.listed.options,
             upgrade=upgrade,
+            index=self.framework.index,
         )
 
     def plan(self, host: HostView, context: Context, venv: Venv) -> Plan:

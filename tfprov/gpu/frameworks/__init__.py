@@ -1,1 +1,1 @@
-"""TensorFlow's wheel, and the proof that it computes."""
+"""The wheels of TensorFlow, PyTorch and JAX, and the proofs that they compute."""

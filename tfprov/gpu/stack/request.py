@@ -9,16 +9,19 @@ from tfprov.api.module import Context, Module, Text
 from tfprov.builtin.downloads.transfer import file_name, is_url
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.environments.environment import Venv
+from tfprov.gpu.environments.frameworks import BY_PACKAGE, BY_ROLE, TENSORFLOW, Framework
 from tfprov.gpu.environments.pythons import program_in
 from tfprov.gpu.environments.remote import interpreters
 from tfprov.gpu.releases.cards import gpus_in
 from tfprov.gpu.releases.gpus import GpuSurvey, Record
-from tfprov.gpu.stack.shared_gpus import Gpus
+from tfprov.gpu.releases.model import LATEST
+from tfprov.gpu.stack.shared_gpus import Gpus, Wish
 from tfprov.hosts.host import HostView
 from tfprov.values import as_bool, as_text
 
 T = TypeVar("T")
-PINS = ("tensorflow", "python", "bazel", "cuda", "cudnn", "gcc", "driver")
+PINS = ("version", "python", "bazel", "cuda", "cudnn", "gcc", "driver")
+PLACE = ("venv_path", "venv_user")
 
 
 class Installs(Record):
@@ -33,6 +36,7 @@ class Installs(Record):
 class StackRequest(Module):
     # Rendered for each host that shares the environment, since one stack must serve them all.
     raw = frozenset({"venv_path", "venv_user", "gpus", "source_gpus", "source_cuda"})
+    aliases = {"tensorflow": "version"}
 
     installs: Installs
     """What the play installs: true for any of `venv`, `wheel`, `source`, `cuda`, `cudnn` and
@@ -41,8 +45,11 @@ class StackRequest(Module):
     """For a task that chooses for an environment: whether TensorFlow goes into it. With `perhaps`
     it does if a version is pinned, if it is there already, or if another task of the play has said
     `surely`. With `unless_another` it also does if no task has said that of any environment."""
-    tensorflow: Any = None
-    """A version. Whatever is not pinned is chosen."""
+    role: Literal["wheel", "pytorch", "jax"] = "wheel"
+    """The role of the framework to choose for. `pytorch` and `jax` take none of TensorFlow's pins:
+    theirs are the variables `ROLE_version`, `ROLE_cuda`, `ROLE_gpus` and `ROLE_releases`."""
+    version: Any = None
+    """TensorFlow's version. Whatever is not pinned is chosen."""
     python: Any = None
     """A version, or the path of a Python on the host."""
     cuda: Any = None
@@ -62,7 +69,7 @@ class StackRequest(Module):
     wheel_checksum: Text | None = None
     """Its SHA-256, which a URL must have."""
     venv_path: Any = None
-    """The environment, whose Python and TensorFlow are kept if they fit."""
+    """The environment, whose Python and framework are kept if they fit."""
     venv_user: Any = None
     """Its owner."""
     gpus: Any = None
@@ -75,27 +82,53 @@ class StackRequest(Module):
     source_compiler: Any = None
     """The compiler that the user names for a source build."""
 
+    @property
+    def framework(self) -> Framework:
+        return BY_ROLE[self.role]
+
     def for_its_environment(self, host: HostView, context: Context) -> Self | None:
-        """Return the request for its environment, or None if that gets no TensorFlow."""
-        if self.gets_tensorflow is None:
+        """Return the request for its environment, or None if that gets no framework."""
+        if self.gets_tensorflow is None and self.framework is TENSORFLOW:
             return self
         key = (Installs, host.name, context.variable("tfprov_play_id"))
-        filled: dict[object, Installs] = context.shared(key, dict)
-        venv = self.venv(host, context)
+        filled: dict[object, Self] = context.shared(key, dict)
+        task = self if self.framework is TENSORFLOW else self._with_its_roles_pins(context)
+        venv = task.venv(host, context)
         place = venv.folder.real_path if venv else self.venv_place(context)
-        if self.gets_tensorflow == "surely":
-            filled[place] = self.installs
+        if self.gets_tensorflow == "surely" or task is not self:
+            if (other := filled.get(place, task).framework) is not task.framework:
+                raise TaskFailed(
+                    f"{other.title} and {task.framework.title} would share"
+                    f" {self.venv_place(context)[0]}, and move each other's packages."
+                    " Give each role its own venv_path."
+                )
+            filled[place] = task
+        if place in filled and filled[place].framework is not TENSORFLOW:
+            return filled[place].model_copy(update={name: getattr(self, name) for name in PLACE})
+        if place not in filled and venv and (role := _proved_by(venv)):
+            return self.model_copy(update={"role": role})._with_its_roles_pins(context)
         if self.installs.wheel or self.installs.source:
-            is_presumed = self.gets_tensorflow == "unless_another" and not filled
-            if place in filled or is_presumed or (venv and venv.tensorflows):
+            is_taken = any(each.framework is TENSORFLOW for each in filled.values())
+            is_presumed = self.gets_tensorflow == "unless_another" and not is_taken
+            if place in filled or is_presumed or (venv and venv.builds_of(TENSORFLOW)):
                 return self
         elif place in filled:  # by a role that was included, and so kept its variables
-            return self.model_copy(update={"installs": filled[place]})
+            return self.model_copy(update={"installs": filled[place].installs})
         return self if "tensorflow" in self.pins else None
+
+    def _with_its_roles_pins(self, context: Context) -> Self:
+        """Leave out all that the play says of TensorFlow and its toolkits."""
+        own = {
+            pin: context.variable(f"{self.role}_{pin}") for pin in ("version", "cuda", "releases")
+        }
+        own["version"] = _given(own["version"]) or LATEST
+        kept = {name: getattr(self, name) for name in (*PLACE, "role", "python", "driver")}
+        return type(self)(installs=Installs(venv=True, wheel=True), **own, **kept)
 
     @property
     def pins(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in PINS} | {"entries": self.releases}
+        given[self.framework.name] = given.pop("version")
         return {name: value for name, value in given.items() if _given(value) is not None}
 
     @property
@@ -119,9 +152,13 @@ class StackRequest(Module):
             pins = self._named_in_wheel(context, pins)
         if (venv := self.venv(host, context)) and venv.python_version:
             machine["pythons"] = [venv.python_version, *machine["pythons"]]
-            if route == "wheel" and "tensorflow" not in pins:
+            installed = next(map(venv.versions.get, venv.builds_of(self.framework)), None)
+            if route == "wheel" and _given(self.version) in (None, LATEST):
                 pins.setdefault("python", venv.python_version)
-                pins["tensorflow"] = next(map(venv.versions.get, venv.tensorflows), None)
+            if self.framework is not TENSORFLOW:
+                pins["installed"] = installed
+            elif route == "wheel":
+                pins.setdefault("tensorflow", installed)
         if cards.loaded_version:
             pins.setdefault("driver", cards.loaded_version)
         gpus = self.gpus_to_serve(context, cards)
@@ -179,9 +216,18 @@ class StackRequest(Module):
             wanted = as_bool(switch)
         return (asked or own) if wanted else None
 
+    def wish(self, context: Context, venv: Venv, cards: GpuSurvey) -> Wish:
+        """A release of TensorFlow has one build, whatever the driver."""
+        driver = as_text(_given(self.driver) or cards.loaded_version or "")
+        has_say = driver and self.framework is not TENSORFLOW
+        return venv.folder, self.gpus_to_serve(context, cards), driver if has_say else None
+
     def named_gpus(self, context: Context) -> list[Any] | None:
         asked = context.render(self.source_gpus) if self.route == "source" else None
-        asked = asked or _given(context.render(self.gpus))
+        if self.framework is TENSORFLOW:
+            asked = asked or _given(context.render(self.gpus))
+        else:
+            asked = _given(context.variable(f"{self.role}_gpus"))
         if asked is None or isinstance(asked, list):
             return asked
         return gpus_in(as_text(asked))
@@ -216,6 +262,13 @@ class StackRequest(Module):
             if not f"{as_text(pins['python'])}.".startswith(f"{python}."):
                 raise TaskFailed(f"{name} is for Python {python}, and venv_python is another")
         return pins | {"tensorflow": version.public}
+
+
+def _proved_by(venv: Venv) -> str | None:
+    """Return `pytorch` or `jax` for an environment that one of them filled in an earlier play."""
+    roles = {BY_PACKAGE[name].role for name in venv.builds}
+    is_clear = venv.folder.proved_on and len(roles) == 1 and TENSORFLOW.role not in roles
+    return roles.pop() if is_clear else None
 
 
 def _given(value: Any) -> Any:

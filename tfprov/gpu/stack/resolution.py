@@ -1,7 +1,9 @@
 """Resolves a request for a host, and for all the hosts that share its environment."""
 
 import json
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,11 +12,11 @@ from pydantic import ValidationError
 from tfprov.api.module import Context
 from tfprov.errors import InputError, TaskFailed, first_problem
 from tfprov.gpu.environments.environment import Venv
+from tfprov.gpu.environments.frameworks import JAX, TENSORFLOW, is_build_of
 from tfprov.gpu.hardware.remote import gpus as remote
 from tfprov.gpu.releases.gpus import GpuSurvey
 from tfprov.gpu.releases.model import Request, Resolution, Stack, conflict_lines
 from tfprov.gpu.releases.resolver import answer, resolve
-from tfprov.gpu.releases.versions import matches
 from tfprov.gpu.stack import shared_gpus
 from tfprov.gpu.stack.request import StackRequest
 from tfprov.gpu.stack.shared_gpus import Sharer
@@ -39,15 +41,42 @@ def resolution_of(task: StackRequest, host: HostView, context: Context) -> Resol
     """Fail on a conflict. Equal hosts share an answer."""
     try:
         request = task.for_resolver(host, context)
-        resolution = _resolved(context, request)
-        if resolution.conflicts:
-            raise _refusal(context, request)
-        return _for_all_sharers(task, host, context, request, resolution)
+        if "cuda" not in request and (cuda := _cuda_of_jax(task, host, context)):
+            with suppress(TaskFailed):
+                return _fitting(task, host, context, request | {"cuda": cuda})
+        return _fitting(task, host, context, request)
     except ValidationError as error:
-        problem = first_problem(error, lambda field: VARIABLES.get(field, "the list of GPUs"))
+        problem = first_problem(
+            error, lambda field: _variables(task).get(field, "the list of GPUs")
+        )
         raise TaskFailed(problem) from None
     except InputError as error:
         raise TaskFailed(str(error)) from None
+
+
+def _fitting(
+    task: StackRequest, host: HostView, context: Context, request: dict[str, Any]
+) -> Resolution:
+    resolution = _resolved(context, request)
+    if resolution.conflicts:
+        raise _refusal(task, context, request)
+    return _for_all_sharers(task, host, context, request, resolution)
+
+
+def _cuda_of_jax(task: StackRequest, host: HostView, context: Context) -> str | None:
+    """The CUDA that is there stays if it fits. Unlike PyTorch's, JAX's version hides it."""
+    venv = task.venv(host, context) if task.framework is JAX else None
+    plugins = re.findall(r"jax-cuda(\d+)-plugin", " ".join(venv.versions) if venv else "")
+    return max(plugins, default=None)
+
+
+def _variables(task: StackRequest) -> dict[str, str]:
+    if task.framework is TENSORFLOW:
+        return VARIABLES
+    own = {task.framework.name: "version", "cuda": "cuda", "entries": "releases"}
+    own |= dict.fromkeys(("gpus", "use_gpu"), "gpus")
+    common = {name: VARIABLES[name] for name in ("python", "driver")}
+    return common | {name: f"{task.role}_{pin}" for name, pin in own.items()}
 
 
 def _resolved(
@@ -73,12 +102,14 @@ def _for_all_sharers(
         shared_gpus.remember(host, context, venv.folder, [s for s in sharers if not s.is_bystander])
         return own
     cards = task.inspect_host(host, context)[1]
-    this = Sharer(venv.folder.machine, task.gpus_to_serve(context, cards), False)
+    _, own_gpus, own_driver = task.wish(context, venv, cards)
+    this = Sharer(venv.folder.machine, own_gpus, False, own_driver)
     for served in (sharers, [sharer for sharer in sharers if not sharer.is_bystander]):
         gpus, wide = shared_gpus.union([this, *served]), own
-        # The driver has only this host's GPUs to serve.
-        for_all = request | {"gpus": gpus, "use_gpu": True, "driver": None}
-        if gpus != shared_gpus.union([this]):
+        # This host's own driver has only this host's GPUs to serve.
+        driver = shared_gpus.oldest_driver([this, *served])
+        for_all = request | {"gpus": gpus, "use_gpu": True, "driver": driver}
+        if gpus != shared_gpus.union([this]) or driver not in (None, own_driver):
             wide = _resolved(context, for_all)
             stack = wide.stack.model_copy(update={"driver_min": own.stack.driver_min})
             wide = wide.model_copy(update={"stack": stack})
@@ -87,17 +118,18 @@ def _for_all_sharers(
             return wide
     names = ", ".join(sorted({sharer.machine for sharer in served}))
     raise _refusal(
+        task,
         context,
         for_all,
         f"{venv.path} is shared, and cannot serve the GPUs of all of {names}."
-        " Give some of them another venv_path, or name the GPUs to serve in wheel_gpus.",
+        f" Give some of them another venv_path, or name the GPUs to serve in {task.role}_gpus.",
     )
 
 
 def _sharers(task: StackRequest, context: Context, venv: Venv, stack: Stack) -> list[Sharer]:
-    """Hosts outside the play are asked only when TensorFlow is to be installed."""
-    installed = (venv.versions[name] for name in venv.tensorflows)
-    is_there = any(matches(version, stack.tensorflow or version) for version in installed)
+    """Hosts outside the play are asked only when the framework is to be installed."""
+    installed = (venv.versions[name] for name in venv.builds_of(task.framework))
+    is_there = any(is_build_of(stack, version) for version in installed)
     is_due = task.installs.wheel and not is_there
     return context.shared(
         (_sharers, venv.folder.place, task.route, task.play(context)),
@@ -109,7 +141,7 @@ def _wish(task: StackRequest, context: Context, name: str) -> shared_gpus.Wish:
     """Return where another host would have the environment, and for which GPUs."""
     other, theirs = context.other_host(name), context.for_host(name)
     if name in context.variable("ansible_play_batch", []) and (venv := task.venv(other, theirs)):
-        return venv.folder, task.gpus_to_serve(theirs, task.inspect_host(other, theirs)[1])
+        return task.wish(theirs, venv, task.inspect_host(other, theirs)[1])
     # Kept apart from the host's own looks, which must be fresh when its turn comes.
     path, user = task.venv_place(theirs)
     venv, cards = task.once_a_play(
@@ -121,14 +153,16 @@ def _wish(task: StackRequest, context: Context, name: str) -> shared_gpus.Wish:
             GpuSurvey(**other.call(remote.list_gpus)),
         ),
     )
-    return venv.folder, task.gpus_to_serve(theirs, cards)
+    return task.wish(theirs, venv, cards)
 
 
-def _refusal(context: Context, request: dict[str, Any], *preface: str) -> TaskFailed:
+def _refusal(
+    task: StackRequest, context: Context, request: dict[str, Any], *preface: str
+) -> TaskFailed:
     conflicts = _resolved(context, request, resolve).conflicts
     sides = [side for conflict in conflicts for side in conflict.between]
     sides += (name for way in conflicts[0].ways_out for name in way.changes)
-    known = VARIABLES | dict.fromkeys(("gpus", "use_gpu"), GPU_VARIABLES)
+    known = dict.fromkeys(("gpus", "use_gpu"), GPU_VARIABLES) | _variables(task)
     variables = ", ".join(dict.fromkeys(known[side] for side in sides if side in known))
     problems, fixes = conflict_lines(conflicts)
     lines = [*preface, *problems, *fixes, f"The variables concerned: {variables}."]

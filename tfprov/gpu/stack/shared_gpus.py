@@ -7,11 +7,14 @@ from typing import Any
 from tfprov.api.module import Context
 from tfprov.builtin.files.in_use import Folder, ask, inventory
 from tfprov.builtin.files.shared_paths import shared_path
+from tfprov.gpu.releases.gpus import with_capability
+from tfprov.gpu.releases.versions import highest, lowest
 from tfprov.hosts.host import HostView
 
 Gpus = list[Any] | None
 """Capabilities, which may all be unknown, or None for the CPU alone."""
-Wish = tuple[Folder, Gpus]
+Wish = tuple[Folder, Gpus, str | None]
+"""A host's folder, its GPUs, and its driver if that has a say in the choice of a build."""
 
 
 @dataclass(frozen=True)
@@ -20,10 +23,12 @@ class Sharer:
     gpus: Gpus
     is_bystander: bool
     """Whether it only mounts the environment, and no play has been meant for it."""
+    driver: str | None = None
 
     @property
     def record(self) -> dict[str, Any]:
-        return {"gpus": self.gpus, "is_bystander": self.is_bystander}
+        driver = {"driver": self.driver} if self.driver else {}
+        return {"gpus": self.gpus, "is_bystander": self.is_bystander, **driver}
 
 
 def sharers_of(
@@ -33,13 +38,18 @@ def sharers_of(
     in_play = context.variable("ansible_play_hosts_all", [])
     answers = ask(context, Sharer, {*in_play, *(inventory(context) if ask_all else ())}, wish_of)
     found = [
-        Sharer(theirs.machine, gpus, name not in in_play and _is_bystander(folder, theirs.machine))
-        for name, (theirs, gpus) in sorted(answers.given.items())
+        Sharer(
+            theirs.machine,
+            gpus,
+            name not in in_play and _is_bystander(folder, theirs.machine),
+            driver,
+        )
+        for name, (theirs, gpus, driver) in sorted(answers.given.items())
         if folder.is_same_as(theirs)
     ]
-    heard = {theirs.machine for theirs, _ in answers.given.values()}
+    heard = {theirs.machine for theirs, *_ in answers.given.values()}
     return found + [
-        Sharer(machine, record["gpus"], _is_bystander(folder, machine))
+        Sharer(machine, record["gpus"], _is_bystander(folder, machine), record.get("driver"))
         for machine, record in folder.records.items()
         if machine not in heard and "gpus" in record
     ]
@@ -48,6 +58,13 @@ def sharers_of(
 def union(sharers: list[Sharer]) -> Gpus:
     wishes = [sharer.gpus for sharer in sharers if sharer.gpus is not None]
     return sorted({str(gpu) for wish in wishes for gpu in wish}) if wishes else None
+
+
+def oldest_driver(sharers: list[Sharer]) -> str | None:
+    """Return the driver that a build must run on, as if it were new enough for all the GPUs."""
+    oldest = lowest(sharer.driver for sharer in sharers if sharer.gpus is not None)
+    chips = filter(None, map(with_capability, union(sharers) or ()))
+    return oldest and highest([oldest, *(str(chip.branch_first or 0) for chip in chips)])
 
 
 def remember(host: HostView, context: Context, folder: Folder, sharers: list[Sharer]) -> None:

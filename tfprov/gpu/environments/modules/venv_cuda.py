@@ -6,6 +6,7 @@ from tfprov.api.module import Context, Plan
 from tfprov.api.plans import together
 from tfprov.builtin.files.ensure import ensure_file
 from tfprov.gpu.environments.environment import InVenv, Venv
+from tfprov.gpu.environments.frameworks import TENSORFLOW
 from tfprov.gpu.environments.remote import inspect as venvs
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.releases.versions import major, series
@@ -33,7 +34,7 @@ class VenvCuda(InVenv):
         toolkit = _suitable(self.toolkit, stack.cuda)
         cudnn = _suitable(self.cudnn, stack.cudnn)
         installs_for_gpu = stack.cuda_from != "none" and self.for_wheel
-        if not (toolkit or cudnn or installs_for_gpu):
+        if self.framework is not TENSORFLOW or not (toolkit or cudnn or installs_for_gpu):
             return Plan()
         found = Venv.made(host, self.path, self.user)
         path = f"{found.ours}/cuda.json"

@@ -11,7 +11,7 @@ from tfprov.gpu.environments.lock_file import LockFile
 from tfprov.gpu.environments.locking import Locking
 from tfprov.gpu.environments.rules.requirements import applying, name_of, platform_of
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList, read_list
-from tfprov.gpu.environments.wanted import Framework, Wanted
+from tfprov.gpu.environments.wanted import FrameworkPins, Wanted
 from tfprov.hosts.host import HostView
 
 
@@ -46,7 +46,7 @@ class VenvPackages(InVenv):
 
         def wanted(venv: Venv) -> Wanted:
             names = {name_of(str(each)) for each in asked}
-            return Wanted(listed, Framework.of(self.stack, venv, names))
+            return Wanted(listed, FrameworkPins.of(self.stack, venv, names))
 
         if not file:
             return venv.guarded(

@@ -1,1 +1,1 @@
-"""Programs for an environment's own Python, which may be 2.7."""
+"""Programs for an environment's own Python, which for TensorFlow may be 2.7."""

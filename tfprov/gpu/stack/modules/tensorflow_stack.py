@@ -1,4 +1,5 @@
 from tfprov.api.module import Context, Plan
+from tfprov.gpu.environments.frameworks import TENSORFLOW
 from tfprov.gpu.stack.request import Installs, StackRequest
 from tfprov.gpu.stack.resolution import resolution_of
 from tfprov.hosts.host import HostView
@@ -13,15 +14,15 @@ class TensorflowStack(StackRequest):
     """
 
     def plan(self, host: HostView, context: Context) -> Plan:
-        with_tensorflow = self.for_its_environment(host, context)
-        task = with_tensorflow or self.model_copy(update={"installs": Installs(venv=True)})
+        with_framework = self.for_its_environment(host, context)
+        task = with_framework or self.model_copy(update={"installs": Installs(venv=True)})
         resolution = resolution_of(task, host, context)
         said: set[str] = self.once_a_play(host, context, TensorflowStack, set)
         warnings = [note for note in resolution.notes if note not in said]
         said.update(warnings)
         stack = resolution.stack.model_dump(mode="json")
         facts = {"venv_stack": stack}
-        if with_tensorflow or task.installs == self.installs:
+        if task.framework is TENSORFLOW and (with_framework or task.installs == self.installs):
             facts["tensorflow_stack"] = stack
         return Plan(
             {"ansible_facts": facts, "reasons": dict(resolution.reasons), "warnings": warnings}

@@ -11,19 +11,21 @@ from tfprov.builtin.downloads import transfer
 from tfprov.builtin.files.remote import entries
 from tfprov.digests import file_digest
 from tfprov.errors import MissingPrerequisite, TaskFailed
-from tfprov.gpu.environments.environment import Install, InVenv, Requirements, Venv, rivals_of
+from tfprov.gpu.environments.environment import Install, InVenv, Requirements, Venv
+from tfprov.gpu.environments.frameworks import TENSORFLOW
 from tfprov.gpu.environments.remote.inspect import OURS
 from tfprov.gpu.environments.rules.requirements import Package, name_of, unmet
-from tfprov.gpu.frameworks import tensorflow
+from tfprov.gpu.frameworks.cuda_packages import Clearance, clearance_for
+from tfprov.gpu.frameworks.proving import proof_arguments
 from tfprov.gpu.hardware.remote.gpus import list_gpus
 from tfprov.gpu.releases.gpus import GpuSurvey
 from tfprov.hosts.host import Host, HostView
 
 
-class TensorflowWheel(InVenv):
-    """Install a stack's TensorFlow in a virtual environment, from the package index or a file.
+class FrameworkWheel(InVenv):
+    """Install a stack's framework in a virtual environment, from the package index or a file.
 
-    It replaces another TensorFlow only if the new one installs and computes. An environment that
+    It replaces another build only if the new one installs and computes. An environment that
     is in use is left as it is.
     """
 
@@ -43,28 +45,32 @@ class TensorflowWheel(InVenv):
         found = Venv.made(host, self.path, self.user)
         if stack.source and not self.file:
             raise MissingPrerequisite("there is no wheel to install until tf_source has built one")
-        if self.file:
-            digest = self._digest(context, self.file)
-            name, version, *_ = parse_wheel_filename(transfer.file_name(self.file))
-            wanted = f"{name}{stack.extras}=={version}"
-        else:
-            digest, wanted = None, tensorflow.requirement(stack, self._package(found))
-        found.claim(host, context, {"the wheel": digest or wanted})
+        digest = self._digest(context, self.file) if self.file else None
+        wanted = self._requirements(found)
+        name, framework = name_of(wanted[0]), self.framework
+        constraints = framework.exactly(stack.constraints)
+        found.claim(host, context, {"the wheel": digest or wanted[0]})
 
         def planner(host: HostView, venv: Venv) -> Plan:
             installed = venv.packages(host)
-            remove = venv.tensorflows
-            if remove == [name_of(wanted)] and _may_stay(installed[remove[0]], digest, self.pinned):
+            remove = before = venv.builds_of(framework)
+            if remove == [name] and _may_stay(installed[name], digest, self.pinned):
                 remove = []
-            missing = unmet([wanted], stack.constraints, installed, venv.python_version)
+            needed = [*wanted, *(each for each in framework.companions if each in installed)]
+            missing = unmet(needed, constraints, installed, venv.python_version)
             if not remove and not missing:
                 return Plan()
-            whole = remove or name_of(wanted) in missing
-            work = wanted if whole else ", ".join(missing)
-            constraints = [*stack.constraints, *rivals_of(name_of(wanted))]
-            install = Install([wanted, *self.alongside], constraints, remove)
-            if whole and venv.tensorflows:
-                proof = tensorflow.proof_arguments(GpuSurvey(**host.call(list_gpus)), stack)
+            whole = remove or name in missing
+            work = wanted[0] if whole else ", ".join(missing)
+            cleared = Clearance() if framework is TENSORFLOW else clearance_for(stack, installed)
+            install = Install(
+                [*needed, *self.alongside, *cleared.reinstall],
+                [*constraints, *framework.rivals_of(name)],
+                [*remove, *cleared.remove],
+                index=stack.index,
+            )
+            if before and (whole or cleared.remove):
+                proof = proof_arguments(GpuSurvey(**host.call(list_gpus)), stack)
                 install = replace(install, finish=proof)
             return Plan(
                 {"msg": f"install {work} in {venv.path}"},
@@ -73,9 +79,16 @@ class TensorflowWheel(InVenv):
 
         return found.guarded(host, context, planner)
 
-    def _package(self, venv: Venv) -> str | None:
-        """With no version asked for, whichever TensorFlow is there will do."""
-        return self.package or (None if self.pinned else next(iter(venv.tensorflows), None))
+    def _requirements(self, venv: Venv) -> list[str]:
+        """The first is the framework itself."""
+        stack = self.stack
+        if self.file:
+            name, built, *_ = parse_wheel_filename(transfer.file_name(self.file))
+            return [f"{name}{stack.extras}=={built}"]
+        # With no version asked for, whichever of the framework's packages is there will do.
+        there = None if self.pinned else next(iter(venv.builds_of(self.framework)), None)
+        named = stack.model_copy(update={"package": self.package or there or stack.package})
+        return self.framework.exactly(named.requirements)
 
     def _digest(self, context: Context, source: str) -> str:
         if self.checksum:
@@ -97,7 +110,7 @@ class TensorflowWheel(InVenv):
         # pip records where a wheel came from, so this folder's name tells later runs which it was.
         owner, folder = host.as_user(venv.user), f"{venv.ours}/wheels"
         path = f"{folder}/{digest}/{transfer.file_name(self.file)}"
-        if install.remove or not venv.tensorflows:
+        if install.remove or not venv.builds_of(self.framework):
             transfer.fetch(owner, context, self.file, path, digest)
             wanted = f"{wanted.partition('==')[0]} @ file://{quote(path)}"
         try:

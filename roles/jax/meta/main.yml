@@ -1,0 +1,3 @@
+dependencies:
+  - role: venv
+    vars: {venv_framework: jax}
