@@ -40,7 +40,7 @@ VENV_SECONDS = 60
 TOOL_FOLDERS = re.compile(
     r"(s?bin|lib\w*|include|share|etc|ssl|man|targets|nvvm|extras|conda.*|release|x86_64-.*)/"
 )
-BYTECODE = re.compile(r"(.*/)?(?:__pycache__/([^/]+?)\.[^/.]+(?:\.opt-\d)?|([^/]+))\.py[co]$")
+BYTECODE = re.compile(r"(.*?/)??(?:__pycache__/([^/]+?)\.[^/.]+(?:\.opt-\d)?|([^/]+))\.py[co]$")
 ANY_TIME = float("inf")
 DAY = 24 * 3600
 
