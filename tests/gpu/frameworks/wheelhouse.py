@@ -44,9 +44,13 @@ def build_wheel(folder, name, version, code="", requires=()):
     return path
 
 
-def start(lab, name="node", cards=(), **options):
+def wheelhouse():
+    return images.image("wheelhouse", script=REAL_WHEELS)
+
+
+def start(lab, name="node", cards=(), image=None, **options):
     """Start a host with these NVIDIA cards, all of which the stand-in can use."""
-    host = lab.start(name, images.image("wheelhouse", script=REAL_WHEELS), **options)
+    host = lab.start(name, image or wheelhouse(), **options)
     folder = lab.folder / "wheels"
     for version in ("2.13.1", "2.20.0", "2.21.0"):
         build_wheel(folder, "tensorflow", version, STAND_IN, NEEDS)

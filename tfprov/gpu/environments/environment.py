@@ -21,7 +21,7 @@ from tfprov.gpu.environments.frameworks import (
 )
 from tfprov.gpu.environments.remote import inspect as remote
 from tfprov.gpu.environments.remote import install_job
-from tfprov.gpu.environments.rules.requirements import Package
+from tfprov.gpu.environments.rules.requirements import Package, platform_of
 from tfprov.gpu.releases.model import Stack
 from tfprov.hosts.host import Host, HostView
 
@@ -102,6 +102,10 @@ class Venv:
     @property
     def python(self) -> str:
         return f"{self.path}/bin/python"
+
+    @property
+    def platform(self) -> dict[str, str]:
+        return platform_of(self.python_version, self.markers)
 
     @property
     def site(self) -> str:

@@ -24,6 +24,8 @@ class LockFile:
 
     @classmethod
     def named(cls, name: str, context: Context) -> "LockFile":
+        if name.lower() in ("true", "false", "yes", "no"):
+            raise TaskFailed(f"venv_lock names a file, such as locks/lab.txt, and is not {name}")
         # The playbook's folder, or the current one if the playbook is a bundled one.
         folder = context.variable("ansible_search_path")[-1]
         path = Path(folder, os.path.expanduser(name)).resolve()

@@ -11,7 +11,7 @@ from tfprov.errors import TaskFailed
 from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.environments.lock_file import LockFile
 from tfprov.gpu.environments.rules.lock import Kind, Pin, Section, list_digest, to_keep
-from tfprov.gpu.environments.rules.requirements import applying, platform_of
+from tfprov.gpu.environments.rules.requirements import applying
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
 from tfprov.gpu.environments.wanted import Wanted
 from tfprov.hosts.host import Host, HostView
@@ -26,13 +26,9 @@ class Locking:
     update: bool | Sequence[str]
 
     @cached_property
-    def platform(self) -> dict[str, str]:
-        return platform_of(self.venv.python_version, self.venv.markers)
-
-    @cached_property
     def kind(self) -> Kind:
         build = " ".join([self.wanted.framework.build or "no framework", *self.wanted.limits])
-        return Kind(self.venv.python_version, self.platform["platform_machine"], build)
+        return Kind(self.venv.python_version, self.venv.platform["platform_machine"], build)
 
     @cached_property
     def digest(self) -> str:
@@ -98,7 +94,7 @@ class Locking:
             return {}
         wanted = self.wanted
         demands = [*wanted.requirements, *wanted.constraints, *wanted.framework.held]
-        pins = to_keep(self.file.read(), self.kind, applying(demands, self.platform))
+        pins = to_keep(self.file.read(), self.kind, applying(demands, self.venv.platform))
         freed = self.named if self.is_updating else set()
         # A changed list may name another branch, so only an unchanged one keeps its commits.
         is_same_list = any(each.list_digest == self.digest for each in self.file.read().values())

@@ -8,7 +8,7 @@ from tfprov.api.module import Context, Plan
 from tfprov.gpu.environments.environment import Install, Venv
 from tfprov.gpu.environments.frameworks import TENSORFLOW, framework_of, is_build_of
 from tfprov.gpu.environments.rules.lock import Pin, at_commit, exactly
-from tfprov.gpu.environments.rules.requirements import name_of, needed, platform_of
+from tfprov.gpu.environments.rules.requirements import name_of, needed
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.releases.versions import series
@@ -35,7 +35,8 @@ class FrameworkPins:
         release = f"{framework.name}{stack.extras} {stack.version}" if stack.version else ""
         build = " ".join(filter(None, [release, *stack.constraints]))
         held, pins = [], list(stack.constraints)
-        there = sorted({*venv.builds_of(framework)} - listed)
+        # Where the stack names no release, a list that names the package may move it.
+        there = sorted(name for name in venv.builds_of(framework) if wanted or name not in listed)
         if staying := [n for n in there if not wanted or is_build_of(stack, venv.versions[n])]:
             held.append(f"{staying[0]}{stack.extras}=={venv.versions[staying[0]]}")
             pins += framework.rivals_of(staying[0])
@@ -80,14 +81,13 @@ class Wanted:
         return replace(self, listed=listed).within(pins)
 
     def missing(self, host: HostView, venv: Venv) -> list[str]:
-        platform = platform_of(venv.python_version, venv.markers)
-        needs = needed(self.requirements, self.constraints, venv.packages(host), platform)
+        needs = needed(self.requirements, self.constraints, venv.packages(host), venv.platform)
         return [name for name, is_met in needs.items() if not is_met]
 
     def in_use(self, host: HostView, venv: Venv) -> dict[str, Pin]:
         """Return the installed versions of all that the list and the framework need."""
-        installed, platform = venv.packages(host), platform_of(venv.python_version, venv.markers)
-        needs = needed([*self.requirements, *self.framework.held], [], installed, platform)
+        installed = venv.packages(host)
+        needs = needed([*self.requirements, *self.framework.held], [], installed, venv.platform)
         return {name: Pin.of(installed[name]) for name in needs if name in installed}
 
     def install(self, upgrade: bool = False) -> Install:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +10,12 @@ from tfprov.errors import InputError, Position
 from tfprov.gpu.environments.environment import InVenv, Requirements, Venv
 from tfprov.gpu.environments.lock_file import LockFile
 from tfprov.gpu.environments.locking import Locking
-from tfprov.gpu.environments.rules.requirements import applying, name_of, platform_of
+from tfprov.gpu.environments.rules.requirements import applying, name_of
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList, read_list
+from tfprov.gpu.environments.rules.torch_limits import torch_limits
 from tfprov.gpu.environments.wanted import FrameworkPins, Wanted
+from tfprov.gpu.hardware.remote.gpus import list_gpus
+from tfprov.gpu.releases.gpus import GpuSurvey
 from tfprov.hosts.host import HostView
 
 
@@ -40,13 +44,18 @@ class VenvPackages(InVenv):
         if file:
             file.read()  # --check reports a damaged one even before there is an environment
         venv = Venv.made(host, self.path, self.user)
-        texts = (entry.text for entry in listed.requirements)
-        asked = applying(texts, platform_of(venv.python_version, venv.markers))
-        venv.claim(host, context, {name_of(str(each)): _version_in(each) for each in asked})
+        asked = _applying(listed.requirements, venv)
+        needs = {name_of(each.name): _version_in(each) for each in asked}
+        venv.claim(host, context, needs)
 
         def wanted(venv: Venv) -> Wanted:
-            names = {name_of(str(each)) for each in asked}
-            return Wanted(listed, FrameworkPins.of(self.stack, venv, names))
+            plain = Wanted(listed, FrameworkPins.of(self.stack, venv, set(needs)))
+            torch = venv.versions.get("torch", "")
+            # Without a lock, a variant that the user has installed by hand is theirs to keep.
+            may_get_torch = file or ("+" not in torch and (torch or plain.missing(host, venv)))
+            if may_get_torch and not self.stack.torch:
+                return replace(plain, limits=_limits_of_gpus(host, venv, listed))
+            return plain
 
         if not file:
             return venv.guarded(
@@ -60,19 +69,28 @@ class VenvPackages(InVenv):
         def read(path: Path) -> bytes:
             return context.decrypt(path) or path.read_bytes()
 
-        listed = (
-            read_list(context.find_file(self.requirements), read)
-            if self.requirements
-            else PackageList()
+        listed = PackageList()
+        if self.requirements:
+            listed = read_list(context.find_file(self.requirements), read)
+        listed.requirements += (
+            Entry(text, position=Position("venv_packages")) for text in self.packages
         )
-        listed.requirements += map(Entry, self.packages)
         for entry in listed.requirements if listed.checks_hashes else ():
             if not entry.hashes and "#sha256=" not in entry.text:
-                problem = (
-                    f"{name_of(entry.text)} has no --hash, and pip checks all packages or none"
-                )
-                raise InputError(problem, entry.position or Position("venv_packages"))
+                hint = "pip checks the hashes of all packages or of none."
+                raise InputError(f"{name_of(entry.text)} has no --hash", entry.position, hint)
         return listed
+
+
+def _applying(entries: list[Entry], venv: Venv) -> list[Requirement]:
+    return applying((entry.text for entry in entries), venv.platform)
+
+
+def _limits_of_gpus(host: HostView, venv: Venv, listed: PackageList) -> list[str]:
+    cards = GpuSurvey(**host.call(list_gpus)).own_gpus
+    gpus = sorted({card.chip.capability for card in cards if card.chip})
+    asked = _applying([*listed.requirements, *listed.constraints], venv)
+    return torch_limits(listed, asked, gpus, venv.platform["platform_machine"]) if gpus else []
 
 
 def _version_in(requirement: Requirement) -> str:
