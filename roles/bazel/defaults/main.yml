@@ -1,3 +1,4 @@
+bazel_state: present
 bazel_method: auto
 bazel_file: null
 bazel_checksum: null

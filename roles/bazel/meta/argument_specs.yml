@@ -2,6 +2,11 @@ argument_specs:
   main:
     short_description: One version of Bazel beside any others, for the user or, with -b, the system
     options:
+      bazel_state:
+        type: str
+        choices: [present, absent]
+        default: present
+        description: With `absent`, bazel_version is removed if tfprov installed it. See docs/removal.md.
       bazel_version:
         type: raw
         description: Such as "7.4.1". By default, the one that tensorflow_version was built with.

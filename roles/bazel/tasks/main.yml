@@ -1,3 +1,6 @@
+- import_tasks: absent.yml
+  when: bazel_state == "absent"
+
 - import_role: {name: tfprov.tensorflow_stack, tasks_from: resolve}
 
 - name: Bazel is installed, and has reported its version

@@ -1,1 +1,5 @@
+- import_tasks: absent.yml
+  vars: {bazel_in_preflight: true}
+  when: bazel_state == "absent"
+
 - import_tasks: main.yml

@@ -1,3 +1,4 @@
+cuda_state: present
 cuda_method: auto
 cuda_profile: null
 cuda_prefix: null

@@ -2,6 +2,11 @@ argument_specs:
   main:
     short_description: A CUDA toolkit beside any others, with a host compiler and no driver
     options:
+      cuda_state:
+        type: str
+        choices: [present, absent]
+        default: present
+        description: With `absent`, cuda_version is removed if tfprov installed it. See docs/removal.md.
       cuda_version:
         type: raw
         description: Such as "12.4". By default, the one that fits tensorflow_version and the GPU.

@@ -1,3 +1,6 @@
+- import_tasks: absent.yml
+  when: cuda_state == "absent"
+
 - import_tasks: install.yml
 
 - name: The toolkit works

@@ -1,3 +1,4 @@
+cudnn_state: present
 cudnn_method: auto
 cudnn_files: []
 cudnn_prefix: null

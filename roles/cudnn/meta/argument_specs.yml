@@ -2,6 +2,11 @@ argument_specs:
   main:
     short_description: cuDNN for one CUDA, beside any others
     options:
+      cudnn_state:
+        type: str
+        choices: [present, absent]
+        default: present
+        description: With `absent`, cudnn_version is removed if tfprov installed it. See docs/removal.md.
       cudnn_version:
         type: raw
         description: >-

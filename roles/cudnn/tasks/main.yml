@@ -1,3 +1,6 @@
+- import_tasks: absent.yml
+  when: cudnn_state == "absent"
+
 - import_tasks: install.yml
 
 - name: A program can use cuDNN

@@ -14,7 +14,7 @@ from tfprov.gpu.environments.environment import Install, Venv
 from tfprov.gpu.environments.remote import authorities, interpreters
 from tfprov.gpu.prefixes import conda
 from tfprov.gpu.prefixes.prefix import step
-from tfprov.gpu.prefixes.remote import install_job
+from tfprov.gpu.prefixes.remote import dependents, install_job
 from tfprov.gpu.releases.versions import below, series
 from tfprov.hosts.host import Host, HostView
 from tfprov.values import as_text
@@ -53,6 +53,8 @@ def create(
         return
     owner.call(entries.make_folders, venv.ours, {})
     python = owner.expand(program) if program else owner.call(interpreters.find_python, version)
+    if program:  # which may be the Python of another environment
+        owner.call(dependents.signpost, venv.path)
     if python is None:
         # Inside the environment, it is there for all hosts that share that, and goes with it.
         conda.install(owner, context, f"{venv.ours}/python", specs)

@@ -51,10 +51,6 @@ class Removal:
         found = host.as_user(self.user).call(remote.survey, self.path, self.uid)
         return Installation(folder=Folder(**found.pop("folder")), **found)
 
-    def announce(self, context: Context, found: Installation) -> None:
-        """From now on, what this folder needs may go before it does."""
-        _leaving(context)[found.folder.place] = context.variable("tfprov_play_id")
-
     def plan(
         self,
         host: HostView,
@@ -65,22 +61,22 @@ class Removal:
         """`prepare` is run once nothing stands in the way."""
         if not found.is_removable:
             return Plan(NOTHING)
-        self._admit(host, context, found, set(_leaving(context)))
-        self.announce(context, found)
+        self._admit(host, context, found, leaving(context))
+        announce(context, found.folder.place)
         shared = shared_path(host, context, found.folder.place)
 
         def apply(host: Host) -> Result:
             with shared.turn(host, f"remove {self.path}"):
                 if not (now := self.look(host)).is_removable:
                     return NOTHING | {"changed": False, "msg": ""}
-                self._admit(host, context, now, leaving_in_this_play(context))
+                self._admit(host, context, now, leaving(context, in_this_play=True))
                 if prepare:
                     prepare(host)
                 outcome = host.as_user(self.user).call(remote.remove, self.path, self.uid)
                 host.call(remote.remove_if_empty, self.path)  # root may have made it for its owner
-                return self._report(outcome)
+                return report(self.path, outcome)
 
-        return Plan(self._report(found.outcome), apply)
+        return Plan(report(self.path, found.outcome), apply)
 
     def require_idle(self, host: HostView, context: Context, found: Installation) -> None:
         if found.exposed_by:
@@ -97,13 +93,14 @@ class Removal:
             require_unneeded(host, context, found.folder, gone, self.cuda)
         self.require_idle(host, context, found)
 
-    def _report(self, outcome: Result) -> Result:
-        words = [f"remove {self.path}, which frees {size(outcome['freed_bytes'])}"]
-        if linked := outcome["linked_bytes"]:
-            words.append(f"{size(linked)} more has other hard links, as in conda's package cache")
-        if kept := outcome["kept"]:
-            words.append(f"keep what was not installed there: {some(kept)}")
-        return outcome | {"msg": "; ".join(words)}
+
+def report(subject: str, outcome: Result) -> Result:
+    words = [f"remove {subject}, which frees {_size(outcome['freed_bytes'])}"]
+    if linked := outcome["linked_bytes"]:
+        words.append(f"{_size(linked)} more has other hard links, as in conda's package cache")
+    if kept := outcome["kept"]:
+        words.append(f"keep what was added or edited: {some(kept)}")
+    return outcome | {"msg": "; ".join(words)}
 
 
 def require_unneeded(
@@ -130,15 +127,20 @@ def require_unneeded(
             )
 
 
-def leaving_in_this_play(context: Context) -> set[str]:
-    """What an earlier play was to remove is still there only if that went wrong."""
-    play = context.variable("tfprov_play_id")
-    return {place for place, its_play in _leaving(context).copy().items() if its_play == play}
+def announce(context: Context, place: str) -> None:
+    """Say that something is about to be removed, so that what it needs may go before it does."""
+    _announced(context)[place] = context.variable("tfprov_play_id")
 
 
-def _leaving(context: Context) -> dict[str, int]:
+def leaving(context: Context, in_this_play: bool = False) -> set[str]:
+    """What an earlier play was to remove is still there under --check, or if that went wrong."""
+    play, plays = context.variable("tfprov_play_id"), _announced(context).copy()
+    return {place for place in plays if plays[place] == play or not in_this_play}
+
+
+def _announced(context: Context) -> dict[str, int]:
     return context.shared(Removal, dict)
 
 
-def size(count: int) -> str:
+def _size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"

@@ -158,6 +158,11 @@ def bazel_url(version: str, method: str, machine: str = "x86_64") -> str:
     return f"{BAZEL_RELEASES}/{version}/{names[method]}"
 
 
+def bazel_full(version: str) -> str:
+    """7.4 means 7.4.0."""
+    return ".".join([*version.split("."), "0"][:3])
+
+
 def bazel_first(method: str) -> str:
     """Return the first release that can be installed in this way."""
     return {"binary": "0.16.1", "bootstrap": "0.4.1", "conda": CONDA_BAZEL_FROM}.get(method, "0")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tfprov.api.module import Context
 from tfprov.builtin.files.remote import entries
 from tfprov.builtin.files.scratch import scratch_folder
-from tfprov.builtin.packages import apt
+from tfprov.builtin.packages import apt, dpkg
 from tfprov.errors import TaskFailed, Waiting
 from tfprov.gpu.driver import repositories
 from tfprov.gpu.driver.rules.packages import is_driver_package
@@ -14,6 +14,7 @@ from tfprov.gpu.driver.rules.pins import REPOSITORY_PIN
 from tfprov.gpu.prefixes.remote import inspect as prefixes
 from tfprov.gpu.releases.gpus import Process
 from tfprov.gpu.releases.versions import matches
+from tfprov.gpu.toolkits import package_record
 from tfprov.hosts.host import Host
 
 DISTRIBUTION_PACKAGE = "nvidia-cuda-toolkit"
@@ -25,8 +26,9 @@ Pin: release l=NVIDIA CUDA
 Pin-Priority: 1
 """
 # A distribution's toolkit depends on two of the driver's libraries, which would bring the rest.
-STAND_IN = """\
-Package: tfprov-cuda-without-driver
+STAND_IN_NAME = "tfprov-cuda-without-driver"
+STAND_IN = f"""\
+Package: {STAND_IN_NAME}
 Version: 1
 Architecture: all
 Maintainer: tfprov
@@ -50,7 +52,7 @@ def install_distributions(host: Host, context: Context, version: str) -> None:
             host.write(f"{folder}/p/DEBIAN/control", STAND_IN.encode(), mode=0o644)
             host.run(["dpkg-deb", "--build", f"{folder}/p", f"{folder}/p.deb"]).check()
             wanted.append(f"{folder}/p.deb")
-        install(host, context, wanted)
+        install(host, context, f"CUDA {version}", wanted)
 
 
 def nvidias_offers(
@@ -66,7 +68,9 @@ def nvidias_offers(
     return _offers(host, context, names, add_repository)
 
 
-def install(host: Host, context: Context, packages: Sequence[str], prefix: str = "") -> None:
+def install(
+    host: Host, context: Context, holds: str, packages: Sequence[str], prefix: str = ""
+) -> None:
     """Install packages, unless that would touch a driver or a toolkit in use under `prefix`."""
     request = _request(packages)
     changes = apt.simulate(host, request)
@@ -79,8 +83,17 @@ def install(host: Host, context: Context, packages: Sequence[str], prefix: str =
     if prefix and upgrades and (users := host.call(prefixes.users, prefix)):
         raise Waiting(f"apt would {upgrades[0]}, but {Process(**users[0])} is using {prefix}")
     default = _default_toolkit(host)
+    # Recorded first, since the install may outlive this run.
+    earlier = package_record.read(host).get(holds)
+    named = [STAND_IN_NAME, *(spec.partition("=")[0] for spec in packages)]
+    new = [change.name for change in changes if change.before is None]
+    package_record.add(host, holds, new, named)
     try:
         apt.commit(host, context, request)
+    except TaskFailed:
+        if not any(package.has_files for package in dpkg.read_database(host, new).packages):
+            package_record.put(host, holds, earlier)
+        raise
     finally:
         if default and _default_toolkit(host) != default:
             _restore_default(host, default)

@@ -8,9 +8,10 @@ from tfprov.builtin.files.ensure import ensure_file
 from tfprov.gpu.environments.environment import InVenv, Venv
 from tfprov.gpu.environments.frameworks import TENSORFLOW
 from tfprov.gpu.environments.remote import inspect as venvs
+from tfprov.gpu.prefixes.remote import dependents
 from tfprov.gpu.releases.model import Stack
 from tfprov.gpu.releases.versions import major, series
-from tfprov.hosts.host import HostView
+from tfprov.hosts.host import Host, HostView
 
 SCRIPTS = "tfprov.gpu.environments.scripts"
 
@@ -56,11 +57,12 @@ class VenvCuda(InVenv):
             plan = together(*(ensure_file(owner, *file, mode=mode) for file in files.items()))
             if (write := plan.apply) is None:
                 return Plan()
-            return Plan(
-                {"msg": f"point {venv.path} at CUDA"},
-                lambda host: write(host.as_user(venv.user)),
-                plan.diff,
-            )
+
+            def apply(host: Host) -> None:
+                host.as_user(venv.user).call(dependents.signpost, venv.path)
+                write(host.as_user(venv.user))
+
+            return Plan({"msg": f"point {venv.path} at CUDA"}, apply, plan.diff)
 
         return found.guarded(host, context, planner)
 

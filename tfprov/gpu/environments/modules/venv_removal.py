@@ -49,7 +49,7 @@ class VenvRemoval(Module):
             context,
             found,
             lambda host: host.as_user(removal.user).call(
-                ownership.undo_unfinished_install, path, removal.uid
+                ownership.prepare_removal, path, removal.uid
             ),
         )
 

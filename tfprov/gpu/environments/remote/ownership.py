@@ -6,7 +6,7 @@ from typing import Any, Dict, Optional
 
 from tfprov.builtin.files.remote import entries, owners
 from tfprov.gpu.environments.remote import inspect, install_job
-from tfprov.gpu.prefixes.remote import removal
+from tfprov.gpu.prefixes.remote import dependents, removal
 from tfprov.hosts.agent.accounts import user_name
 from tfprov.hosts.agent.reading import reads
 
@@ -30,8 +30,9 @@ def owner_of(path: str) -> Dict[str, Any]:
     return {"name": name, "uid": uid, "has_account": has_account(name), "is_seen": nearest == path}
 
 
-def undo_unfinished_install(path: str, uid: Optional[int]) -> None:
-    """Half of a package is in no listing, and would be kept as somebody's own."""
+def prepare_removal(path: str, uid: Optional[int]) -> None:
+    """Undo an unfinished install: half of a package is in no listing, and would be kept."""
+    dependents.take_signpost_down(path)
     with removal.acting_as(uid):
         site = inspect.site_packages(path)
         if site and os.path.lexists(path + "/bin/python"):

@@ -1,6 +1,7 @@
 """Searches a host for the environments that need a folder, whoever has made them."""
 
 import glob
+import hashlib
 import json
 import os
 import pwd
@@ -20,6 +21,7 @@ CROWD = 5000
 NO_DISK = re.compile(r"/(proc|sys|dev|run|snap|boot|var/lib/(docker|containers))(/|$)")
 BARREN = re.compile(r"/(etc|usr/(?!local$)[^/]+)$|.*/(\.git|node_modules|site-packages|pkgs)$")
 MARKS = {"pyvenv.cfg", "conda-meta", install_job.RECORD}
+SYSTEM_LIBRARIES = "/usr/lib/x86_64-linux-gnu"
 SIGNPOSTS = ".local/share/tfprov/environments-v1"
 """In a home: a link to each of that user's environments that the search could miss."""
 
@@ -41,13 +43,20 @@ def signpost(environment: str) -> None:
     if mounts.is_under(environment, home) and environment[len(home) :].count("/") <= DEPTH:
         return
     with suppress(OSError):
-        name = "{0.st_dev}-{0.st_ino}".format(os.stat(environment))
-        link = os.path.join(home, SIGNPOSTS, name)
         if os.path.isdir(home):
-            os.makedirs(os.path.dirname(link), exist_ok=True)
-            with suppress(FileNotFoundError):
-                os.unlink(link)
-            os.symlink(environment, link)
+            os.makedirs(os.path.join(home, SIGNPOSTS), exist_ok=True)
+            os.symlink(environment, _signpost_to(environment))
+
+
+def take_signpost_down(environment: str) -> None:
+    with suppress(OSError):
+        os.unlink(_signpost_to(os.path.realpath(environment)))
+
+
+def _signpost_to(environment: str) -> str:
+    """Hosts that share the home may each have an environment of that path."""
+    name = hashlib.sha256(os.fsencode(os.uname().nodename + environment)).hexdigest()[:16]
+    return os.path.join(os.path.expanduser("~"), SIGNPOSTS, name)
 
 
 class Search:
@@ -109,7 +118,9 @@ class Search:
     def _needs(self, folder: str, names: Set[str]) -> bool:
         """What cannot be read could name anything."""
         try:
-            paths = list(_pythons_of(folder)) + list(_libraries_of(folder))
+            paths = list(_pythons_of(folder)) + list(
+                _libraries_of(folder, self.cuda and self.roots[0], self.cuda)
+            )
             return any(map(self._is_inside, paths)) or self._is_its_cudnn(folder, names)
         except (OSError, ValueError, KeyError, TypeError):
             return True
@@ -132,7 +143,7 @@ def _pythons_of(folder: str) -> Iterator[str]:
     yield folder + "/bin/python"
 
 
-def _libraries_of(folder: str) -> Iterator[str]:
+def _libraries_of(folder: str, toolkit: Optional[str], cuda: Optional[str]) -> Iterator[str]:
     path = folder + "/.tfprov/cuda.json"
     if not os.path.lexists(path):
         return
@@ -140,5 +151,10 @@ def _libraries_of(folder: str) -> Iterator[str]:
     if settings["format"] != 1:
         raise ValueError(path)
     from_pip = glob.glob(glob.escape(folder) + "/lib/python*/site-packages/nvidia/*")
-    if not (settings["prefer_pip"] and from_pip):
-        yield from [settings["home"]] + settings["cuda_dirs"] + settings["cudnn_dirs"]
+    if settings["prefer_pip"] and from_pip:
+        return
+    yield from [settings["home"], settings["data_dir"]] + settings["cuda_dirs"]
+    # What it has no folder for, it takes from wherever the loader finds it.
+    yield from settings["cudnn_dirs"] or [SYSTEM_LIBRARIES]
+    if toolkit and settings["cuda"] == cuda and not os.path.isdir(settings["home"]):
+        yield toolkit

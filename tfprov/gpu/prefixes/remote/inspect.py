@@ -23,7 +23,7 @@ CONDA_FOLDERS = ("~/miniforge3/bin", "~/miniconda3/bin", "~/anaconda3/bin", "/op
 USER_FOLDERS = ("~/.local/bin", "~/bin")
 REMOVING, REMOVED = ".tfprov-removing-v1", ".tfprov-removed-v1"
 """Empty files: a removal has begun, or has ended and kept people's own files."""
-SIGNS_OF_LIFE = ("pyvenv.cfg", "conda-meta", "bin/nvcc", "bin/bazel", "lib*/libcud*.so*")
+SOFTWARE = ("pyvenv.cfg", "conda-meta", "bin/nvcc", "bin/bazel", "lib*/libcud*.so*")
 
 
 @reads
@@ -80,8 +80,11 @@ def is_unfinished(path: str) -> bool:
 
 def is_vacated(path: str) -> bool:
     """Whether a folder holds what a removal has kept, and nobody has installed there since."""
-    signs = (glob.glob(os.path.join(glob.escape(path), name)) for name in SIGNS_OF_LIFE)
-    return os.path.lexists(os.path.join(path, REMOVED)) and not any(signs)
+    return os.path.lexists(os.path.join(path, REMOVED)) and not has_software(path)
+
+
+def has_software(path: str) -> bool:
+    return any(glob.glob(os.path.join(glob.escape(path), name)) for name in SOFTWARE)
 
 
 @reads

@@ -29,16 +29,16 @@ def survey(path: str, uid: Optional[int]) -> Dict[str, Any]:
     """Return the fields of `Installation`. `uid` is that of an owner who has no account."""
     with acting_as(uid):
         root = os.path.realpath(path)
-        record, origin = inspect.checked_record(root), _origin(root)
+        record, came = inspect.checked_record(root), origin(root)
         return {
             "folder": in_use.describe(path),
-            "origin": origin,
+            "origin": came,
             "holds": record.get("holds"),
             "is_environment": _is_environment(root),
             "has_python": any(_has(root, each) for each in ("conda-meta", listings.OWN_PYTHON)),
             "is_locked": any(_is_locked(os.path.join(root, name)) for name in LOCKS),
             "exposed_by": inspect.planted_by(path),
-            "outcome": Sweep(root).outcome() if origin in ("made", "half removed") else {},
+            "outcome": Sweep(root).outcome() if came in ("made", "half removed") else {},
         }
 
 
@@ -129,20 +129,21 @@ class Sweep:
             remove_if_empty(self._path(name))
 
     def outcome(self) -> Dict[str, Any]:
-        """A file's blocks come free with its last link."""
-        inodes = {found.st_ino: found for found in self.files.values()}
-        links = Counter(found.st_ino for found in self.files.values())
-        sizes = Counter()  # type: Counter[bool]
-        for inode, found in inodes.items():
-            sizes[links[inode] >= found.st_nlink] += found.st_blocks * 512
-        return {
-            "freed_bytes": sizes[True],
-            "linked_bytes": sizes[False],
-            "kept": [self._path(name) for name in self.kept[:NAMED_AT_MOST]],
-        }
+        kept = [self._path(name) for name in self.kept[:NAMED_AT_MOST]]
+        return dict(room(list(self.files.values())), kept=kept)
 
     def _path(self, name: str) -> str:
         return os.path.join(self.root, name)
+
+
+def room(files: "list[os.stat_result]") -> Dict[str, Any]:
+    """A file's blocks come free with its last link."""
+    links = Counter((found.st_dev, found.st_ino) for found in files)
+    sizes = {"freed_bytes": 0, "linked_bytes": 0}
+    for inode, found in {(found.st_dev, found.st_ino): found for found in files}.items():
+        kind = "freed_bytes" if links[inode] >= found.st_nlink else "linked_bytes"
+        sizes[kind] += found.st_blocks * 512
+    return sizes
 
 
 def _rank(name: str) -> Tuple[bool, bool, bool]:
@@ -153,12 +154,12 @@ def _folders_above(name: str) -> Set[str]:
     return {name[:at] for at, letter in enumerate(name) if letter == "/"}
 
 
-def _origin(root: str) -> str:
+def origin(root: str) -> str:
     if _has(root, inspect.REMOVING):
         return "half removed"
     if _is_made_by_tfprov(root):
         return "made"
-    return "foreign" if install_job.has_content(root) and not inspect.is_vacated(root) else "absent"
+    return "foreign" if inspect.has_software(root) else "absent"
 
 
 def _is_made_by_tfprov(root: str) -> bool:

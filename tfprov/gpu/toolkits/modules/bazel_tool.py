@@ -17,6 +17,7 @@ from tfprov.gpu.releases import installers
 from tfprov.gpu.releases.installers import Source
 from tfprov.gpu.releases.model import Minor
 from tfprov.gpu.releases.versions import below
+from tfprov.gpu.toolkits import logins
 from tfprov.gpu.toolkits.compilers import CompilerPaths, GccSearch
 from tfprov.gpu.toolkits.remote import find as toolkits
 from tfprov.gpu.toolkits.rules.gcc import GccNeed
@@ -57,7 +58,7 @@ class BazelTool(Module):
 
     @property
     def _version(self) -> str:
-        return ".".join([*str(self.version).split("."), "0"][:3])
+        return installers.bazel_full(str(self.version))
 
     def plan(self, view: HostView, context: Context) -> Plan:
         if self.version is None:
@@ -111,7 +112,7 @@ class BazelTool(Module):
         return list(filter(exists, ["binary", "conda"])) or ["installer"]
 
     def _plan_links(self, host: HostView, path: str) -> Plan:
-        folder = f"{host.user.home}/.local/bin" if host.user.uid else "/usr/local/bin"
+        folder = logins.commands_folder(host)
         links = [_plan_link(host, f"{folder}/bazel-{self._version}", path, take_over=False)]
         is_first = self.default is None and not host.call(remote.programs, ["bazel"], [folder])
         if self.default or is_first:

@@ -180,7 +180,7 @@ class CudaToolkit(Module):
                 return packages.install_distributions(host, context, self._series)
             mirror = None if repository == "nvidia" else repository
             packages.nvidias_offers(host, context, names, mirror)
-            return packages.install(host, context, names, prefix)
+            return packages.install(host, context, f"CUDA {self._series}", names, prefix)
 
         return Plan(fact | {"msg": f"install {', '.join(names)}"}, apply)
 

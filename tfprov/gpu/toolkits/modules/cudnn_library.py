@@ -172,7 +172,9 @@ class _Wanted:
             offers = packages.nvidias_offers(host, self.context, names, self.task.repository)
             version = present[0].version if present else self._best(offers[names[0]].versions)
             chosen = [name for name in names if name in offers and version in offers[name].versions]
-            packages.install(host, self.context, [f"{name}={version}" for name in chosen])
+            packages.install(
+                host, self.context, self.name, [f"{name}={version}" for name in chosen]
+            )
             host.run(["apt-mark", "hold", *chosen]).check()
             return self.fact(host, DISTRIBUTION_PREFIX, "packages")
 

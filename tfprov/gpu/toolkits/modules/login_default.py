@@ -7,10 +7,9 @@ from tfprov.builtin.files.editing import Edit
 from tfprov.builtin.files.remote import mounts
 from tfprov.builtin.files.shared_paths import disagreement
 from tfprov.errors import TaskFailed
-from tfprov.gpu.prefixes import prefix
+from tfprov.gpu.toolkits import logins
 from tfprov.hosts.host import HostView
 
-PROFILES = (".bash_profile", ".bash_login", ".profile")
 SEARCHED_ANYWAY = ("/usr/bin", "/usr/lib/x86_64-linux-gnu")
 
 
@@ -28,24 +27,21 @@ class LoginDefault(Module):
 
     def plan(self, host: HostView, context: Context) -> Plan:
         result = {"msg": f"make this {self.name} the default at login"}
+        path = logins.script(host, self.name)
         if host.user.uid == 0:
-            script = ensure.ensure_file(
-                host, f"/etc/profile.d/tfprov-{self.name}.sh", self._script, mode=0o644
-            )
-            return together(script, result=result)
-        path = f"{prefix.home(host)}/{self.name}.sh"
+            return together(ensure.ensure_file(host, path, self._script, mode=0o644), result=result)
         place = host.call(mounts.identify, path)
         if differing := disagreement(
             host, context, place, {"the login script": repr(self._script)}
         ):
             raise TaskFailed(f"hosts share {path}, but {differing}")
-        line = f"[ ! -f {shlex.quote(path)} ] || . {shlex.quote(path)}"
+        line = logins.line_that_reads(path)
 
         def with_line(text: str) -> str:
             gap = "\n" if text and not text.endswith("\n") else ""
             return text if line in text.splitlines() else f"{text}{gap}{line}\n"
 
-        profiles = [f"{host.user.home}/{name}" for name in PROFILES]  # bash reads only the first
+        profiles = logins.profiles(host)
         profile = next(filter(host.stat, profiles), profiles[-1])
         script = ensure.ensure_file(host, path, self._script)
         return together(script, Edit(profile, with_line).plan(host, context), result=result)
@@ -56,4 +52,4 @@ class LoginDefault(Module):
         for name, folders in (("PATH", self.path), ("LD_LIBRARY_PATH", self.library_path)):
             if first := ":".join(folder for folder in folders if folder not in SEARCHED_ANYWAY):
                 lines.append(f'export {name}={shlex.quote(first)}"${{{name}:+:${name}}}"')
-        return "".join(f"{line}\n" for line in ["# Written by tfprov.", *lines])
+        return "".join(f"{line}\n" for line in [logins.HEADING, *lines])
