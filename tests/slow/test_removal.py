@@ -175,7 +175,7 @@ def test_an_unmarked_environment_a_mount_and_a_removal_that_is_cut_short(project
     # A file that cannot be deleted stops it halfway.
     host.sh(f"chown root {VENV}/bin")
     project.apply(*absent("venv"), expect=2)
-    host.sh(f"chown admin {VENV}/bin; rm {VENV}/bin/python* {VENV}/pyvenv.cfg")
+    host.sh(f"chown admin {VENV}/bin; rm {VENV}/bin/python* {VENV}/bin/?ctivate* {VENV}/pyvenv.cfg")
     assert "is half removed" in project.apply(expect=2).output
     left = project.converge(files(host, VENV), *absent("venv"))
     assert set(left) == {f"{package}/__init__.py", f"{VENV}/.tfprov-removed-v1"}

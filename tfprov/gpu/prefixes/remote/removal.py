@@ -16,6 +16,7 @@ from tfprov.hosts.agent.files import read_text
 from tfprov.hosts.agent.paths import locate
 from tfprov.hosts.agent.reading import reads
 
+MADE_BY, OWN_PYTHON = ".tfprov/made_by.json", listings.OWN_PYTHON + "/" + install_job.RECORD
 LOCKS = (install_job.LOCK, ".tfprov/lock", listings.OWN_PYTHON + "/" + install_job.LOCK)
 FIRST = re.compile(r"bin/(python[\d.]*|[aA]ctivate[.\w]*|nvcc|bazel)$|\.gitignore$")
 """Without these, nobody takes what is left for whole."""
@@ -35,7 +36,7 @@ def survey(path: str, uid: Optional[int]) -> Dict[str, Any]:
             "origin": came,
             "holds": record.get("holds"),
             "is_environment": _is_environment(root),
-            "has_python": any(_has(root, each) for each in ("conda-meta", listings.OWN_PYTHON)),
+            "has_python": any(_has(root, each) for each in ("conda-meta", OWN_PYTHON)),
             "is_locked": any(_is_locked(os.path.join(root, name)) for name in LOCKS),
             "exposed_by": inspect.planted_by(path),
             "outcome": Sweep(root).outcome() if came in ("made", "half removed") else {},
@@ -51,6 +52,8 @@ def remove(path: str, uid: Optional[int]) -> Dict[str, Any]:
         sweep = Sweep(root)
         sweep.run()
         if sweep.kept:
+            with suppress(FileNotFoundError):  # a Python may be brought there again
+                open(os.path.join(root, listings.OWN_PYTHON, inspect.REMOVED), "a").close()
             os.replace(mark, os.path.join(root, inspect.REMOVED))
         else:
             with suppress(FileNotFoundError):
@@ -165,7 +168,7 @@ def origin(root: str) -> str:
 def _is_made_by_tfprov(root: str) -> bool:
     if _has(root, "pyvenv.cfg"):
         return _is_own_venv(root)
-    if _has(root, ".tfprov/made_by.json") or _has(root, listings.OWN_PYTHON):
+    if _has(root, MADE_BY) or _has(root, OWN_PYTHON):
         return not _has(root, "conda-meta") or _has(root, install_job.RECORD)
     record = install_job.read_record(root)
     if record.get("state") == "claimed":
@@ -183,7 +186,7 @@ def _is_own_venv(root: str) -> bool:
     text = read_text(settings)
     if re.search(r"^(command = (?!.* --without-pip )|uv = |virtualenv = )", text, re.MULTILINE):
         return False
-    if _has(root, ".tfprov/made_by.json") or _has(root, listings.OWN_PYTHON):
+    if _has(root, MADE_BY) or _has(root, OWN_PYTHON):
         return True
     # Without the mark: in a venv of its own, tfprov makes its folder just before it runs `venv`.
     born = commands.run(["stat", "--format=%.9W", root + "/.tfprov"], env={"LC_ALL": "C"})["stdout"]
@@ -194,7 +197,7 @@ def _is_own_venv(root: str) -> bool:
 
 def _is_environment(root: str) -> bool:
     holds = install_job.read_record(root).get("holds", "python=")
-    marks = ("pyvenv.cfg", "conda-meta", ".tfprov/made_by.json", listings.OWN_PYTHON)
+    marks = ("pyvenv.cfg", "conda-meta", MADE_BY, OWN_PYTHON)
     return holds.startswith("python=") and any(_has(root, name) for name in marks)
 
 
