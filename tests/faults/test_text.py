@@ -17,6 +17,7 @@ PLAY = Path(__file__).with_name("text.yml")
 HOLD_THE_LINE = (
     *("copy", "sent", "remote", "template", "line", "block", "replace", "ini", "url", "command"),
     *("shell", "environment", "script", "job", "keys", "sysctl", "limits"),
+    *("raw", "synchronized", "assembled", "hosts"),
 )
 TAKE_NO_TEXT = {
     "gather_facts",
@@ -44,7 +45,10 @@ def test_awkward_text_is_taken_as_it_is_or_refused(project, lab):
     with zipfile.ZipFile(source.with_suffix(".zip"), "w") as archive:
         archive.write(source, f"{NAME}.2")
 
-    with workstation(lab, project, also=["git", "unzip"]) as host, serving(project.folder) as url:
+    with (
+        workstation(lab, project, also=["git", "rsync", "unzip"]) as host,
+        serving(project.folder) as url,
+    ):
         values = {"name": NAME, "odd": ODD, "line": LINE, "key": lab.user_key.strip()}
         values |= {"server": url, "archive": host.url}
         lines = [f"{name}: !unsafe {json.dumps(value)}\n" for name, value in values.items()]

@@ -46,6 +46,11 @@
           register: got
           failed_when: got.content | b64decode | trim != line
         - fetch: {src: "{{ odd }}.copy", dest: "{{ odd }}.fetched", flat: true}
+        - raw: printf '%s\n' {{ line | quote }} >{{ (odd ~ '.raw') | quote }}
+        - synchronize: {src: "{{ odd }}.source", dest: "{{ odd }}.synchronized"}
+        - assemble: {src: "{{ odd }}.folder", dest: "{{ odd }}.assembled"}
+        - known_hosts: {path: "{{ odd }}.hosts", name: node, key: "node {{ key }} {{ line }}"}
+        - set_stats: {data: {line: "{{ line }}"}}
         - tempfile: {path: "{{ odd }}.folder", prefix: "{{ name }}"}
         - wait_for: {path: "{{ odd }}.copy", timeout: 1}
         - ping: {data: "{{ line }}"}

@@ -187,6 +187,11 @@ class Module(BaseModel):
         return [cls.variable_scope]
 
     @classmethod
+    def secrets(cls, arguments: Mapping[str, Any]) -> list[str]:
+        """Return the values among one task's arguments that no output may show."""
+        return [str(arguments.get(name) or "") for name in cls.secret]
+
+    @classmethod
     def lacking(cls, arguments: Mapping[str, Any]) -> list[str]:
         """Name the arguments that ask for something that tfprov does not have."""
         asked = (name for name in cls.unsupported_arguments if arguments.get(name))

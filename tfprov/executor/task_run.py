@@ -147,7 +147,7 @@ class TaskRun:
             theirs = self._scope_of(delegate, scope)
             scope = scope.overlaid(self.variables.under_delegation(scope, delegate, theirs))
         arguments = self._arguments(module, scope)
-        self.run.loader.secrets.update([str(arguments.get(name) or "") for name in module.secret])
+        self.run.loader.secrets.update(module.secrets(arguments))
         module = module_for(task, arguments, self.run.catalog)
         host = self._prefetcher.route(self._connect(scope, delegate))
         outcome = self._with_retries(module, arguments, host, scope)

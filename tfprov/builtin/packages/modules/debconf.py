@@ -1,5 +1,6 @@
 import re
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -39,6 +40,10 @@ class Debconf(Module):
         if self.question and (self.vtype is None or self.value is None):
             raise ValueError("a question needs vtype and value")
         return self
+
+    @classmethod
+    def secrets(cls, arguments: Mapping[str, Any]) -> list[str]:
+        return [str(arguments.get("value") or "")] if arguments.get("vtype") == "password" else []
 
     def plan(self, host: HostView, context: Context) -> Plan:
         shown = host.query(["debconf-show", self.name]).check().stdout

@@ -10,7 +10,6 @@ from tfprov.names import short_name
 class Package(Apt):
     """Install or remove packages with the host's package manager, which must be apt."""
 
-    unsupported_choices = {"state": ("installed", "removed")}
     unsupported_arguments = (
         *("allowerasing", "disable_excludes", "disable_gpg_check", "disable_recommends"),
         *("disablerepo", "enablerepo", "exclude", "install_weak_deps", "nobest", "security"),
