@@ -1,6 +1,5 @@
 """Reads lists of tasks, following imports and roles, into the tree of `tasks.py`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
@@ -17,13 +16,13 @@ from tfprov.language.actions import (
     read_action,
     unknown_arguments,
 )
-from tfprov.language.collections import own_collections
 from tfprov.language.keywords import inherit
 from tfprov.language.loader import find_in, shown
 from tfprov.language.module_defaults import ModuleDefaults
 from tfprov.language.preflights import names_preflight
-from tfprov.language.role_calls import RoleCall, call_by_entry, call_by_task, validation
-from tfprov.language.roles import Role, RoleFinder
+from tfprov.language.role_calls import call_by_entry, call_by_task
+from tfprov.language.role_reader import RoleReader
+from tfprov.language.roles import RoleFinder
 from tfprov.language.source import (
     SourceText,
     expect_list,
@@ -38,11 +37,9 @@ from tfprov.language.tasks import (
     Block,
     Exports,
     Inherited,
-    RoleRun,
     Step,
     Task,
     Variables,
-    tasks_in,
 )
 
 MAX_NESTING = 50
@@ -60,7 +57,7 @@ class TaskReader:
         self.module_defaults = ModuleDefaults(role_finder, checker)
         self.exports = Exports()
         self.opened: set[Path] = set()
-        self.roles: dict[Role, Inherited] = {}
+        self._roles = RoleReader(role_finder, self)
         self.foreseen: dict[Task, list[Step]] = {}
         self._looked_into: dict[Path | None, list[Step]] = {}
         self._checked: set[Path] = set()
@@ -88,7 +85,7 @@ class TaskReader:
         inherited = _given(inherited, call.parameters)
         call = replace(call, name=str(self._static(call.name, inherited)))
         # Its `vars` rank with the role's own, and not with those of a block.
-        return self._role(call, replace(inherited, variables=outer.variables), position)
+        return self._roles.read(call, replace(inherited, variables=outer.variables), position)
 
     def included(self, task: Task, arguments: Variables, item: Variables) -> list[Step]:
         """Read what an include_tasks or include_role names, given its rendered arguments."""
@@ -100,20 +97,21 @@ class TaskReader:
         if task.action == "include_tasks":
             return self.file(self._find(arguments.get("file"), inherited, task.position), inherited)
         call = call_by_task(task.action, arguments, task.keywords.get("vars"), task.position)
-        return self._role(call, inherited, task.position)
+        return self._roles.read(call, inherited, task.position)
 
     def file(self, path: Path | None, outer: Inherited) -> list[Step]:
         if path is None:
             return []
         self.role_finder.preflights.leave(path)
-        return self._read(path, outer)
+        return self.read(path, outer)
 
-    def _read(self, path: Path, outer: Inherited) -> list[Step]:
+    def read(self, path: Path, outer: Inherited) -> list[Step]:
+        """Unlike `file`, this does not count as naming a role's preflight."""
         self.opened.add(path)
         if not self.loader.is_lenient:
             self._checked.add(path)
         steps: list[Step] = []
-        with self.loader.carrying_on(), self._inside(path, Position(shown(path))):
+        with self.loader.carrying_on(), self.inside(path, Position(shown(path))):
             inherited = replace(outer, folders=(path.parent, *outer.folders))
             steps += self.steps(self.loader.document(path), inherited, Position(shown(path), 1))
         return steps
@@ -121,11 +119,11 @@ class TaskReader:
     def read_whole_roles(self) -> None:
         """Check the files of each role that nothing has led to; what they export is dropped."""
         self.exports = Exports()
-        for role, inherited in list(self.roles.items()):
+        for role, inherited in list(self._roles.read_so_far.items()):
             for path in sorted(role.path.glob("tasks/**/*.y*ml")):
                 if path not in self.opened:
                     with self.loader.lenient():
-                        self._read(path, inherited)
+                        self.read(path, inherited)
             for path in sorted(role.path.glob("vars/**/*.y*ml")):
                 with suppress(InputError):  # It may be a vault that this run never opens.
                     self.checker.check_templates(self.loader.document(path))
@@ -216,7 +214,7 @@ class TaskReader:
         if action.name == "import_tasks":
             return self.file(self._find(arguments.get("file"), inherited, position), inherited)
         call = call_by_task(action.name, arguments, entries.get("vars"), position)
-        return self._role(call, inherited, position)
+        return self._roles.read(call, inherited, position)
 
     def _include(self, task: Task, entries: Variables, outer: Inherited) -> Task:
         """Only `vars` and `apply` pass from an include to the tasks that it brings in."""
@@ -246,7 +244,7 @@ class TaskReader:
         elif task.action == "include_role":
             with suppress(InputError):  # The role's name may be a template too.
                 # Once it is found, later tasks may use its modules.
-                role = self._find_role(str(arguments.get("name")), inherited, position)
+                role = self._roles.find(str(arguments.get("name")), inherited, position)
                 if names_preflight(entries):
                     self.role_finder.preflights.leave(role.file("tasks", "preflight"))
         return task
@@ -271,76 +269,8 @@ class TaskReader:
         if include.action == "include_tasks":
             return self._find(include.arguments.get("file"), include.inherited, include.position)
         call = call_by_task(include.action, include.arguments, None, include.position)
-        role = self._find_role(call.name, include.inherited, include.position)
+        role = self._roles.find(call.name, include.inherited, include.position)
         return role.file("tasks", call.stem("tasks"))
-
-    def _role(self, call: RoleCall, outer: Inherited, position: Position) -> list[Step]:
-        role = self._find_role(call.name, outer, position)
-        for part, stem in call.stems.items():
-            if not Path(os.path.abspath(role.path / part / stem)).is_relative_to(role.path):
-                hint = "For a file of your own, use include_tasks or include_vars."
-                raise NotFound(f"`{part}_from` leads out of role '{role.name}'", position, hint)
-            if stem != "main" and not (role.file(part, stem) or (role.path / part / stem).is_dir()):
-                raise NotFound(f"role '{role.name}' has no {part}/{stem}", position)
-        defaults, variables = (
-            self.loader.variables_named(role.path / part / call.stem(part))
-            for part in ("defaults", "vars")
-        )
-        private = self.role_finder.private_variables
-        # The bundled roles read one another's variables, which all start with a role's name.
-        is_usual = private is None or (private and role.is_bundled)
-        usually_public = not (call.is_included if is_usual else private)
-        combine = outer.combine
-        with self._exporting(usually_public if call.public is None else call.public):
-            inherited = _entering(role, outer, defaults, combine(call.variables, variables))
-            needed = self._dependencies(role, inherited, position)
-            their_defaults = combine(*(other.role.defaults for other in needed))
-            variables = combine(*(other.role.variables for other in needed), variables)
-            self.exports.defaults = combine(self.exports.defaults, their_defaults, defaults)
-            self.exports.variables = combine(self.exports.variables, variables)
-            # The defaults of a role that needs this one outrank those of the roles that it needs.
-            defaults = combine(their_defaults, outer.defaults, defaults)
-            inherited = _entering(role, outer, defaults, combine(variables, call.variables))
-            return [*needed, self._role_itself(role, call, inherited, position)]
-
-    def _dependencies(self, role: Role, inherited: Inherited, position: Position) -> list[RoleRun]:
-        steps: list[Step] = []
-        with self._inside(role.path / "meta", position):
-            for dependency in role.dependencies:
-                with self.loader.carrying_on():
-                    steps += self.role_entry(dependency, inherited, position)
-        return [step for step in steps if isinstance(step, RoleRun)]
-
-    def _role_itself(
-        self, role: Role, call: RoleCall, inherited: Inherited, position: Position
-    ) -> RoleRun:
-        self.roles[role] = inherited
-        if role.full_name not in self.exports.role_names:
-            self.exports.role_names.append(role.full_name)
-        on_demand = replace(inherited, is_on_demand=True)
-        handlers = self.file(role.file("handlers", call.stem("handlers")), on_demand)
-        self.exports.handlers += tasks_in(handlers)
-        entry = call.stem("tasks")
-        tasks = self.file(role.file("tasks", entry), inherited)
-        preflight = self._preflight(role, inherited) if entry == "main" else []
-        if entry in role.argument_specs and call.validates:
-            tagged = inherit(inherited, {"tags": [] if preflight else ["always"]}, position)
-            (preflight or tasks).insert(0, validation(role, call, tagged, position, self.checker))
-        repeats = role.allows_duplicates if call.repeats is None else call.repeats
-        return RoleRun(role, repr([role.path, call.distinct]), repeats, inherited, preflight, tasks)
-
-    def _preflight(self, role: Role, inherited: Inherited) -> list[Step]:
-        file = role.file("tasks", "preflight")
-        if not (path := self.role_finder.preflights.of(role.path, file, role.is_bundled)):
-            return []
-        inherited = inherit(inherited, {"check_mode": True}, Position(shown(path)))
-        return self._read(path, replace(inherited, is_preflight=True))
-
-    def _find_role(self, name: str, inherited: Inherited, position: Position) -> Role:
-        beside = inherited.roles[0] if inherited.roles else None
-        return self.role_finder.find(
-            name, inherited.folders[-1], position, beside, inherited.collections
-        )
 
     def _find(self, name: object, inherited: Inherited, position: Position) -> Path:
         name = expect_text(name, "the name of a file of tasks", position)
@@ -357,7 +287,7 @@ class TaskReader:
         return self.checker.render(value, inherited, known | self.exports.variables)
 
     @contextmanager
-    def _inside(self, path: Path, position: Position) -> Iterator[None]:
+    def inside(self, path: Path, position: Position) -> Iterator[None]:
         if path in self._open:
             raise InputError(f"{shown(path)} leads back to itself", position)
         if len(self._open) >= MAX_NESTING:
@@ -367,28 +297,6 @@ class TaskReader:
             yield
         finally:
             self._open.pop()
-
-    @contextmanager
-    def _exporting(self, public: bool) -> Iterator[None]:
-        """A role that is not public gives the play its handlers, but not its variables."""
-        kept = dict(self.exports.defaults), dict(self.exports.variables)
-        try:
-            yield
-        finally:
-            if not public:
-                self.exports.defaults, self.exports.variables = kept
-
-
-def _entering(role: Role, outer: Inherited, defaults: Variables, variables: Variables) -> Inherited:
-    # A role takes no `collections` from its caller, but for the one that the playbook is part of.
-    playbooks = () if role.collection or role.is_bundled else own_collections(outer.folders[-1])
-    return replace(
-        outer,
-        roles=(role, *outer.roles),
-        collections=(*playbooks, *role.collections),
-        defaults=outer.combine(outer.defaults, defaults),
-        role_variables=outer.combine(outer.role_variables, variables),
-    )
 
 
 def _given(inherited: Inherited, parameters: Variables) -> Inherited:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from tfprov.api.module import Context, Diff, Module, Plan, Result, Text, TextList
+from tfprov.api.module import Context, Module, Plan, Result, Text, TextList
 from tfprov.builtin.downloads import rsync
 from tfprov.builtin.files.attributes import HostPath, split_command
 from tfprov.builtin.files.lines import joined
@@ -106,11 +106,7 @@ class Synchronize(Module):
         unforeseen = self.link_dest or "--remove-source-files" in self._options()
         if not (foreseen["changed"] or unforeseen):
             return Plan(foreseen)
-        return Plan(
-            foreseen,
-            lambda host: self._result(self._run(host, context)),
-            lambda: [Diff(self.dest, "", foreseen["msg"])],
-        )
+        return Plan(foreseen, lambda host: self._result(self._run(host, context)))
 
     def _run(self, host: HostView, context: Context) -> Completed:
         """Find the two ends, as Ansible does. With a mere view of the host, it is a dry run."""
