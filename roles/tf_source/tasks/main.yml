@@ -1,3 +1,6 @@
+- ansible.builtin.include_role: {name: bazel}
+  when: bazel_state | default("present") == "absent"
+
 - meta: end_role
   when: venv_state == "absent"
 

@@ -1,11 +1,6 @@
 - meta: end_role
   when: venv_state == "absent"
 
-- name: The build keeps its tools
-  ansible.builtin.fail:
-    msg: A build needs CUDA, cuDNN and Bazel. Remove them in a play without tf_source.
-  when: '"absent" in [cuda_state | default(none), cudnn_state | default(none), bazel_state | default(none)]'
-
 # Under include_role, or wrapped in a private role, `wheel` would not see this role's variables.
 - name: Note that this play builds from source
   set_fact:
