@@ -1,12 +1,15 @@
 """The state `absent` of venv, cuda, cudnn and bazel, and all that stands in its way."""
 
+import json
+
 import pytest
 
 from tests.gpu.environments.test_shared_folders import start_job
 from tests.gpu.frameworks import wheelhouse
 from tests.gpu.frameworks.wheelhouse import VENV
+from tests.gpu.source.miniature import Miniature
 from tests.gpu.toolkits.stand_in_releases import releases
-from tests.gpu.toolkits.test_cuda import OLD, start
+from tests.gpu.toolkits.test_cuda import GPU, OLD, start
 from tests.gpu.toolkits.test_cudnn import ARCHIVE
 from tests.gpu.toolkits.toolkit_lab import HOME, play
 from tests.lab.container import wait_until
@@ -20,7 +23,7 @@ def absent(*roles):
 
 
 def files(host, *folders):
-    return lambda: host.sh(f"find {' '.join(folders)} ! -type d 2>/dev/null | sort").split()
+    return lambda: host.sh(f"find {' '.join(folders)} ! -type d 2>/dev/null | sort").splitlines()
 
 
 def old_toolkits():
@@ -66,6 +69,31 @@ def test_toolkits_go_only_with_what_needs_them_on_any_host(lab, project):
     assert one.file(f"{cuda}/bin/nvcc").exists
     project.apply(*absent("cuda"))
     assert files(one, HOME)() == left
+
+
+def test_a_record_that_lists_peoples_files_as_installed(lab, project):
+    host, cuda = start(lab, project), f"{HOME}/cuda-10.0"
+    play(project, "cuda", **old_toolkits())
+    project.apply()
+    theirs = ["notes.ipynb", "bin/train.sh", "lib64/libmine.so", "thesis/docs/draft.tex"]
+    host.sh(f"cd {cuda}; mkdir -p thesis/docs; touch {' '.join(theirs)}", "student")
+    record = json.loads(host.file(f"{cuda}/.tfprov.json").content_string)
+    del record["theirs"]
+    record["files"] |= dict.fromkeys(theirs[:3], 0)
+    host.write({"/tmp/record": json.dumps(record)})
+    host.sh(f"cat /tmp/record >{cuda}/.tfprov.json")
+    left = project.converge(files(host, cuda), *absent("cuda"))
+    assert set(left) == {f"{cuda}/{name}" for name in [*theirs, ".tfprov-removed-v1"]}
+
+
+def test_without_root_a_closed_home_may_hold_what_needs_a_toolkit(lab, project):
+    host = start(lab, project)
+    host.sh("chmod 755 ~student; chmod 700 ~admin")
+    play(project, "cuda", **old_toolkits())
+    project.apply()
+    assert "in /home/admin may need it" in project.apply(*absent("cuda"), expect=2).output
+    host.sh("chmod go-rx ~student")
+    assert project.converge(files(host, HOME), *absent("cuda")) == []
 
 
 def test_nothing_is_guessed_and_nothing_of_others_goes(lab, project):
@@ -150,6 +178,45 @@ def host(lab, project):
     return host
 
 
+@pytest.mark.parametrize("playbook", ["workstation", "source"])
+def test_a_playbook_that_is_asked_for_a_removal_installs_nothing(lab, project, playbook):
+    host = wheelhouse.start(lab)
+    lab.enrol(project)
+    play(project, "cuda", "cudnn", "venv", **old_toolkits())
+    project.apply("-b")
+    card = {"vendor": "0x10de", "class": "0x030000", "device": wheelhouse.PASCAL}
+    host.write({f"{GPU}/{name}": text for name, text in card.items()})  # which has no driver
+    pins = ["-b", "-e", "cuda_version=10.0 cudnn_version=7.5"]
+    state = files(host, VENV, "/opt", "/usr/local", "/etc/apt")
+    before = state()
+    refusal = project.apply(*pins, *absent("cuda", "cudnn"), playbook=playbook, expect=2)
+    assert "venv_state=absent" in refusal.output
+    left = project.converge(state, *pins, *absent("venv"), playbook=playbook)
+    assert left == [name for name in before if not name.startswith(VENV)]
+    everything = absent("venv", "cuda", "cudnn")
+    left = project.converge(state, *pins, *everything, playbook=playbook)
+    assert not [name for name in left if "cud" in name]
+
+
+def test_tf_source_removes_bazel_too(lab, project):
+    host = start(lab, project, "admin")
+    variables = {"bazel_version": "6.1.0", "bazel_file": releases() / "bazel-6.1.0-linux-x86_64"}
+    play(project, "bazel", **variables)
+    project.apply("-b")
+    play(project, "tf_source", **variables)
+    assert "This play installs" in project.apply("-b", *absent("bazel"), expect=2).output
+    state = files(host, "/opt/tfprov", "/usr/local/bin")
+    assert project.converge(state, "-b", *absent("venv", "bazel")) == []
+
+
+@pytest.mark.parametrize("role", ["pytorch", "jax"])
+def test_a_frameworks_role_only_removes(project, host, role):
+    project.play(roles=["venv"], become=True)
+    project.apply()
+    project.play(roles=[role], vars={"venv_path": VENV}, become=True)
+    assert project.converge(files(host, "/home/admin/venvs"), *absent("venv")) == []
+
+
 def test_an_owner_whose_account_is_locked_or_gone(project, host):
     for path in ("~/one", "~/two"):
         project.play(roles=["venv"], vars={"venv_path": path, "venv_user": "student"}, become=True)
@@ -179,6 +246,15 @@ def test_an_unmarked_environment_a_mount_and_a_removal_that_is_cut_short(project
     assert "is half removed" in project.apply(expect=2).output
     left = project.converge(files(host, VENV), *absent("venv"))
     assert set(left) == {f"{package}/__init__.py", f"{VENV}/.tfprov-removed-v1"}
+
+
+def test_a_build_of_the_owner_is_waited_for(lab, project):
+    mini = Miniature(lab, project, "hermetic_cc", "2.21.0")
+    [host] = mini.start("a")
+    mini.play()
+    with mini.in_mid_build():
+        assert "TensorFlow build in" in project.apply(*absent("venv"), expect=75).output
+        assert host.file("/home/student/venvs/tensorflow/bin/python").exists
 
 
 def test_an_install_or_a_job_on_another_host_is_waited_for(lab, project):

@@ -23,6 +23,19 @@ FORGOTTEN = ".damaged"
 DONE_ELSEWHERE, UNAVAILABLE = 64, 69
 UNWATCHED = re.compile(r"\.tfprov.*|conda-meta|docs?|man|samples|nsight.*|libnvvp|__pycache__")
 EDITABLE = (".h", ".hpp", ".profile")
+INSTALLERS_NAMES = re.compile(
+    r"""
+    bin/(\.?uninstall|_*nv|bazel$|bin2c|compute|crt/|cu|fatbinary|gpu-lib|ncu|nsight|nsys|ptxas)
+    | (targets/[^/]+/)?(include/|lib(64)?/(cmake/|stubs/|lib(accinj|cu|metis|npp|nv|OpenCL)))
+    | (compute-sanitizer|conda|doc|extras|gds[^/]*|jre|libnsight|libnvvp|libxml2|nsight[^/]*)/
+    | (nvml|nvvm|pkgconfig|release|samples|Sanitizer|share|tools)/
+    | src/(cusparse_)?fortran
+    | (DOCS|EULA\.txt|include|lib64|README|version\.json|version\.txt)$
+    """,
+    re.VERBOSE,
+)
+"""How the names begin that a runfile, a cuDNN archive or a release of Bazel brings."""
+INSTALL_SECONDS = 3600
 CUDNN_HEADER = re.compile(r"(cudnn\w*?)(?:_v\d+)?\.h$")
 CUDNN_LIBRARY = re.compile(r"libcudnn\w*\.so[.\d]*$")
 
@@ -124,9 +137,14 @@ def inventory(prefix: str, others: Set[str]) -> Iterator[Tuple[str, Optional[int
 
 def is_recorded(prefix: str, name: str, record: Record, written: float) -> bool:
     """Manuals and samples are not listed: they count if nothing has touched them since."""
-    if is_watched(name):
-        return name in record.get("files", {})
-    return "files" in record and os.lstat(os.path.join(prefix, name)).st_ctime <= written
+    if "files" not in record:
+        return False
+    changed = os.lstat(os.path.join(prefix, name)).st_ctime
+    # Without `theirs`, a repair has listed all that it found. Its installer wrote its own anew.
+    is_doubtful = "theirs" not in record and record["method"] != "conda"
+    if is_doubtful and not (INSTALLERS_NAMES.match(name) and written - changed < INSTALL_SECONDS):
+        return False
+    return name in record["files"] if is_watched(name) else changed <= written
 
 
 def theirs(prefix: str, record: Record) -> List[str]:
