@@ -9,7 +9,8 @@ from tfprov.gpu.releases.versions import below
 from tfprov.hosts.host import Host, HostView
 
 SPEC = "/etc/cdi/nvidia.yaml"
-FIRST_WITH_CDI, FIRST_WITH_GROUPS = "4.1", "5.1"
+FIRST_WITH_CDI = "4.1"
+FIRST_WITH_GROUPS = "5.1"  # its go.mod has CDI 0.7.2, and that of 5.0.3 has 0.6.2
 
 
 class PodmanGpus(Module):

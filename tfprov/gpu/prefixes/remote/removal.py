@@ -1,7 +1,6 @@
 """Deletes what was installed in a folder, and nothing else that is there."""
 
 import fcntl
-import glob
 import os
 import re
 import stat
@@ -10,19 +9,16 @@ from contextlib import contextmanager, suppress
 from typing import Any, Dict, Iterator, Optional, Set, Tuple
 
 from tfprov.builtin.files.remote import in_use, mounts
-from tfprov.gpu.prefixes.remote import inspect, install_job, listings
-from tfprov.hosts.agent import commands
-from tfprov.hosts.agent.files import read_text
+from tfprov.gpu.prefixes.remote import inspect, install_job, listings, origins
 from tfprov.hosts.agent.paths import locate
 from tfprov.hosts.agent.reading import reads
 
-MADE_BY, OWN_PYTHON = ".tfprov/made_by.json", listings.OWN_PYTHON + "/" + install_job.RECORD
 LOCKS = (install_job.LOCK, ".tfprov/lock", listings.OWN_PYTHON + "/" + install_job.LOCK)
 FIRST = re.compile(r"bin/(python[\d.]*|[aA]ctivate[.\w]*|nvcc|bazel)$|\.gitignore$")
 """Without these, nobody takes what is left for whole."""
 LAST = re.compile(r"(.*/)?(conda-meta/|[^/]*-info/(RECORD|installed-files.txt)$|\.tfprov\.json$)")
 """The listings, from which the next run finishes the work."""
-NAMED_AT_MOST = 100
+KEPT_IN_RESULT = 100
 
 
 @reads
@@ -30,16 +26,16 @@ def survey(path: str, uid: Optional[int]) -> Dict[str, Any]:
     """Return the fields of `Installation`. `uid` is that of an owner who has no account."""
     with acting_as(uid):
         root = os.path.realpath(path)
-        record, came = inspect.checked_record(root), origin(root)
+        record, origin = inspect.checked_record(root), origins.origin_of(root)
         return {
             "folder": in_use.describe(path),
-            "origin": came,
+            "origin": origin,
             "holds": record.get("holds"),
-            "is_environment": _is_environment(root),
-            "has_python": any(_has(root, each) for each in ("conda-meta", OWN_PYTHON)),
+            "is_environment": origins.is_environment(root),
+            "has_python": origins.has_python(root),
             "is_locked": any(_is_locked(os.path.join(root, name)) for name in LOCKS),
             "exposed_by": inspect.planted_by(path),
-            "outcome": Sweep(root).outcome() if came in ("made", "half removed") else {},
+            "outcome": Sweep(root).outcome() if origin in ("made", "half removed") else {},
         }
 
 
@@ -132,7 +128,7 @@ class Sweep:
             remove_if_empty(self._path(name))
 
     def outcome(self) -> Dict[str, Any]:
-        kept = [self._path(name) for name in self.kept[:NAMED_AT_MOST]]
+        kept = [self._path(name) for name in self.kept[:KEPT_IN_RESULT]]
         return dict(room(list(self.files.values())), kept=kept)
 
     def _path(self, name: str) -> str:
@@ -155,54 +151,6 @@ def _rank(name: str) -> Tuple[bool, bool, bool]:
 
 def _folders_above(name: str) -> Set[str]:
     return {name[:at] for at, letter in enumerate(name) if letter == "/"}
-
-
-def origin(root: str) -> str:
-    if _has(root, inspect.REMOVING):
-        return "half removed"
-    if _is_made_by_tfprov(root):
-        return "made"
-    return "foreign" if inspect.has_software(root) else "absent"
-
-
-def _is_made_by_tfprov(root: str) -> bool:
-    if _has(root, "pyvenv.cfg"):
-        return _is_own_venv(root)
-    if _has(root, MADE_BY) or _has(root, OWN_PYTHON):
-        return not _has(root, "conda-meta") or _has(root, install_job.RECORD)
-    record = install_job.read_record(root)
-    if record.get("state") == "claimed":
-        return not install_job.has_content(root)
-    # tfprov may have added to a conda environment that was there before its lock.
-    packages = glob.glob(glob.escape(root) + "/conda-meta/*.json")
-    lock = os.path.join(root, install_job.LOCK)
-    began = os.path.getmtime(lock) if os.path.exists(lock) else 0
-    return bool(record) and all(os.path.getmtime(each) >= began for each in packages)
-
-
-def _is_own_venv(root: str) -> bool:
-    """`rm -r *` spares the mark, so a venv with one may still have been made again by hand."""
-    settings = os.path.join(root, "pyvenv.cfg")
-    text = read_text(settings)
-    if re.search(r"^(command = (?!.* --without-pip )|uv = |virtualenv = )", text, re.MULTILINE):
-        return False
-    if _has(root, MADE_BY) or _has(root, OWN_PYTHON):
-        return True
-    # Without the mark: in a venv of its own, tfprov makes its folder just before it runs `venv`.
-    born = commands.run(["stat", "--format=%.9W", root + "/.tfprov"], env={"LC_ALL": "C"})["stdout"]
-    with suppress(ValueError):
-        return 0 < os.path.getmtime(settings) - float(born) < listings.VENV_SECONDS
-    return False
-
-
-def _is_environment(root: str) -> bool:
-    holds = install_job.read_record(root).get("holds", "python=")
-    marks = ("pyvenv.cfg", "conda-meta", MADE_BY, OWN_PYTHON)
-    return holds.startswith("python=") and any(_has(root, name) for name in marks)
-
-
-def _has(root: str, name: str) -> bool:
-    return os.path.lexists(os.path.join(root, name))
 
 
 def _is_locked(path: str) -> bool:

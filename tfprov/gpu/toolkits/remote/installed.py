@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, Dict, List
 
 from tfprov.builtin.files.remote import processes
-from tfprov.gpu.prefixes.remote import removal
+from tfprov.gpu.prefixes.remote import origins, removal
 from tfprov.gpu.toolkits.remote import find
 from tfprov.hosts.agent import commands
 from tfprov.hosts.agent.files import read_text
@@ -19,7 +19,7 @@ def cudnns(home: str) -> Dict[str, Any]:
     """Map each folder of a cuDNN to the version in its headers, if it still has them."""
     folders = glob.glob(glob.escape(home) + "/cudnn-*-cuda*")
     return {
-        path: find.cudnn(path)["version"] for path in folders if removal.origin(path) != "absent"
+        path: find.cudnn(path)["version"] for path in folders if origins.origin_of(path) != "absent"
     }
 
 
