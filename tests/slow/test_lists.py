@@ -6,12 +6,25 @@ import pytest
 
 from tests.cli.starter_lab import enrol_starter
 from tests.gpu.environments.test_lists import LATER, PUBLISHED, pins, publish
-from tests.gpu.frameworks.indexes import index, requests, start_host
-from tests.gpu.frameworks.wheelhouse import AMPERE, PASCAL, VENV, installed, start, wheelhouse
+from tests.gpu.frameworks.indexes import JAX, STAND_IN, TORCH, index, requests, start_host
+from tests.gpu.frameworks.wheelhouse import (
+    AMPERE,
+    PASCAL,
+    VENV,
+    build_wheel,
+    installed,
+    start,
+    wheelhouse,
+)
+from tests.gpu.frameworks.wheelhouse import STAND_IN as TENSORFLOW_STAND_IN
 from tests.lab.lab import keygen
+from tests.support.web import serving
+from tfprov.gpu.releases.model import Request
+from tfprov.gpu.releases.resolver import resolve
 
 __all__ = ["index", "requests", "start_host"]
 pytestmark = pytest.mark.slow
+NEWEST_TENSORFLOW = resolve(Request(route="wheel", python="3.11", gpus=("8.6",))).stack.version
 BACKEND = """
 import glob, shutil
 def build_wheel(folder, *args, **options):
@@ -156,3 +169,82 @@ def test_students_of_pytorch_and_jax_on_different_cards(lab, project, start_host
     assert "nvidia-cudnn-cu13==9.24.0" in (project.folder / "locks/student2.txt").read_text()
     assert installed(old, two)["nvidia_cudnn_cu12"] == "9.10.2"
     assert not project.tfprov("apply", "site.yml").changed
+
+
+@pytest.mark.parametrize(
+    ("role", "package", "venv", "old", "new"),
+    [
+        ("pytorch", "torch", TORCH, "2.14.1", "2.16.0"),
+        ("jax", "jax", JAX, "0.10.0", "0.10.2"),
+        ("wheel", "tensorflow", VENV, "2.20.0", NEWEST_TENSORFLOW),
+    ],
+    ids=["pytorch", "jax", "wheel"],
+)
+def test_a_lock_holds_the_release(lab, project, role, package, venv, old, new):
+    first, late = start(lab, "first", [AMPERE]), start(lab, "late", [AMPERE])
+    lab.enrol(project)
+    code = TENSORFLOW_STAND_IN if role == "wheel" else STAND_IN
+    for version in (old, new):
+        wheel = build_wheel(lab.folder / "more", package, version, code, ["numpy", "helper"])
+        for host in (first, late):
+            host.write({f"/wheels/{wheel.name}": wheel})
+
+    project.play(roles=[{"role": role, "venv_lock": "list.lock"}])
+    project.apply("--limit", "first", "-e", f"{package if role == 'wheel' else role}_version={old}")
+    publish(lab, [("helper", "3.0", ["base"]), ("base", "1.0", [])])
+    project.apply()
+    assert installed(late, venv) == installed(first, venv)
+    assert installed(late, venv)[package] == old
+
+    project.apply("--limit", "first", "-e", f"venv_lock_update={package}")
+    project.apply()
+    assert installed(late, venv) == installed(first, venv)
+    assert installed(late, venv)[package] == new
+
+
+def test_a_card_that_the_locked_release_lacks_gets_its_own(lab, project, start_host):
+    new, old = start_host("new", [AMPERE]), start_host("old", [PASCAL])
+    wheel = build_wheel(lab.folder / "more", "torch", "2.16.0", STAND_IN, ["numpy"])
+    new.write({f"/wheels/{wheel.name}": wheel})
+    project.play(roles=[{"role": "pytorch", "venv_lock": "list.lock", "pytorch_version": None}])
+    project.apply("--limit", "new")
+    assert "2.16.0, which does not fit" in project.apply().output
+    assert not project.apply().changed
+    assert installed(new, TORCH)["torch"] == "2.16.0"
+    assert installed(old, TORCH)["torch"] == "2.14.1+cu126"
+
+
+def test_venv_packages_come_from_the_index_of_the_list(lab, project, start_host, index):
+    host = start_host(cards=[AMPERE])
+    build_wheel(lab.folder / "site/own/private", "private", "1.0")
+    project.write({"list.txt": f"--index-url {index}/own"})
+    variables = {"venv_requirements": "list.txt", "venv_packages": ["private"]}
+    project.play(roles=["pytorch"], vars=variables)
+    project.apply()
+    assert installed(host, TORCH)["private"] == "1.0"
+
+
+def test_without_its_role_jax_still_has_code_for_the_card(project, start_host):
+    host = start_host(cards=[PASCAL])
+    project.play(roles=["venv"], vars={"venv_requirements": "list.txt"})
+    project.write({"list.txt": "jax[cuda12]"})
+    project.apply()
+    assert installed(host)["nvidia_cudnn_cu12"] == "9.10.2"
+    project.write({"list.txt": "jax[cuda13]"})
+    assert "list.txt:1: no build of jax[cuda13]" in project.apply(expect=2).output
+
+
+def test_pytorchs_index_is_out_of_reach(lab, project, start_host):
+    host = start_host()
+    with serving(lab.folder) as closed:
+        with_login = closed.replace("//", "//admin:sesame@")
+    project.play(roles=[{"role": "pytorch", "pytorch_index": with_login}])
+    output = project.apply("-vvvbe", "venv_user=student", expect=2).output
+    assert f"cannot reach {closed}/cpu" in output and 'pytorch_cuda: "13.0"' in output
+    assert "Retrying" not in output and "sesame" not in output
+    project.apply("-e", "pytorch_cuda=13.0 venv_path=~/other")
+
+    wheel = build_wheel(lab.folder / "more", "torch", "2.14.1+cpu", STAND_IN, ["numpy"])
+    host.write({f"/wheels/{wheel.name}": wheel})
+    project.apply()
+    assert installed(host, TORCH)["torch"] == "2.14.1+cpu"

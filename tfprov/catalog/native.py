@@ -7,11 +7,7 @@ from pathlib import Path
 from tfprov.api.module import Module, modules_in
 from tfprov.names import BUILTIN, short_name
 
-OTHER_NAMES = {
-    "systemd_service": "systemd",
-    "tensorflow_proof": "framework_proof",
-    "tensorflow_wheel": "framework_wheel",
-}
+OTHER_NAMES = {"systemd_service": "systemd"}
 
 
 @cache

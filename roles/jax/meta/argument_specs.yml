@@ -6,7 +6,7 @@ argument_specs:
         type: raw
         description: >-
           A release such as "0.6", which means its last patch, or a full version. By default, the
-          one that is installed, or else the newest that fits the host.
+          one in venv_lock, the one that is installed, or else the newest that fits the host.
       jax_cuda:
         type: raw
         description: The CUDA of the build, such as "12". By default, one that suits the GPUs and the driver.

@@ -24,6 +24,8 @@
     wheel_checksum: "{{ wheel_checksum | default(none) }}"
     venv_path: "{{ venv_path | default(none) }}"
     venv_user: "{{ venv_user | default(none) }}"
+    venv_lock: "{{ venv_lock | default(none) }}"
+    venv_lock_update: "{{ venv_lock_update | default(false) }}"
     gpus: "{{ wheel_gpus | default(none) }}"
     source_gpus: "{{ tf_source_capabilities | default(none) }}"
     source_cuda: "{{ tf_source_cuda | default(none) }}"

@@ -21,6 +21,7 @@
     path: "{{ venv_path }}"
     user: "{{ venv_user }}"
     alongside: "{{ venv_packages }}"
+    lock: "{{ none if venv_lock_update else venv_lock }}"
 
 - import_tasks: packages.yml
   vars:

@@ -6,7 +6,7 @@ argument_specs:
         type: raw
         description: >-
           A release such as "2.15", which means its last patch, or a full version. By default, the
-          one that is installed, or else the newest that fits the host.
+          one in venv_lock, the one that is installed, or else the newest that fits the host.
       tensorflow_releases:
         type: list
         description: Your own entries for the table of releases. See docs/versions.md.

@@ -13,6 +13,7 @@
     checksum: "{{ wheel_checksum }}"
     package: "{{ wheel_package }}"
     alongside: "{{ venv_packages }}"
+    lock: "{{ none if venv_lock_update else venv_lock }}"
 
 - import_role: {name: tfprov.venv, tasks_from: after_framework}
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Annotated, Self
+from urllib.parse import quote
 
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import AfterValidator, BeforeValidator
@@ -14,11 +15,7 @@ from tfprov.builtin.files.remote import entries, owners
 from tfprov.builtin.files.shared_paths import SharedPath, disagreement, shared_path
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.environments import own_index
-from tfprov.gpu.environments.frameworks import (
-    BY_PACKAGE,
-    Framework,
-    framework_of,
-)
+from tfprov.gpu.environments.frameworks import BY_PACKAGE, Framework, framework_of
 from tfprov.gpu.environments.remote import inspect as remote
 from tfprov.gpu.environments.remote import install_job
 from tfprov.gpu.environments.rules.requirements import Package, platform_of
@@ -237,9 +234,8 @@ class Install:
 
     def run(self, host: Host, context: Context, venv: Venv, failure: str) -> None:
         owner, mirrored = host.as_user(venv.user), f"{venv.ours}/mirrored"
-        work = asdict(self) | {
-            "options": [*self.options, *self._sources(owner, context, venv, mirrored)]
-        }
+        sources, advice = self._sources(owner, context, venv, mirrored)
+        work = asdict(self) | {"options": [*self.options, *sources]}
         del work["index"]
         done = owner.job_call(
             venv.agent_python,
@@ -255,15 +251,24 @@ class Install:
             text.partition("@")[0].partition(" --")[0].strip() for text in self.requirements
         )
         shown = replace(done, argv=[venv.python, "-m", "pip", "install", *without_urls])
-        shown.check(f"{failure}, so {venv.path} is left as it was")
+        shown.check(f"{failure}, so {venv.path} is left as it was{advice}")
 
-    def _sources(self, owner: Host, context: Context, venv: Venv, folder: str) -> list[str]:
+    def _sources(
+        self, owner: Host, context: Context, venv: Venv, folder: str
+    ) -> tuple[list[str], str]:
+        """Return pip's options for the builds of PyTorch's own index, and advice if it fails."""
         if not self.index:
-            return []
+            return [], ""
         index = own_index.address(context, self.index)
         builds = own_index.builds_in([*self.constraints, *self.requirements])
         staying = {name: venv.versions[name] for name in venv.versions.keys() - self.remove}
         builds = {name: build for name, build in builds.items() if staying.get(name) != build}
         found = own_index.from_mirror(owner, context, builds, venv.python_version, folder)
         due = builds.keys() & map(own_index.package_in, self.requirements)
-        return own_index.pip_options(index, folder, found, due)
+        links = [f"--find-links file://{quote(folder)}"] if found else []
+        if found and due <= found:
+            return links, ""
+        if own_index.is_in_reach(owner, venv.python, index):
+            return [*links, f"--extra-index-url {index}"], ""
+        # pip's own settings may offer the builds.
+        return links, f". {own_index.ways_out(index, builds.get('torch', ''))}" if builds else ""

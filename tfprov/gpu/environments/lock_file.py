@@ -5,14 +5,26 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
-from tfprov.api.module import Context
+from packaging.utils import canonicalize_name
+from pydantic import Field
+
+from tfprov.api.module import Context, TextList
 from tfprov.builtin.files.turns import turn
 from tfprov.drafts import store
 from tfprov.errors import TaskFailed
 from tfprov.gpu.environments.rules.lock import Kind, Lock, Section, parse, render
 from tfprov.gpu.environments.rules.requirements_file import decoded
+
+Update = Annotated[bool | TextList, Field(union_mode="left_to_right")]
+"""`venv_lock_update`: whether to update all packages, or the names of some."""
+
+
+def named_in(update: Update) -> set[str]:
+    return set() if isinstance(update, bool) else set(map(canonicalize_name, update))
 
 
 @dataclass
@@ -37,6 +49,11 @@ class LockFile:
                 parse(decoded(self.path.read_bytes()), str(self.path)) if self.path.exists() else {}
             )
 
+    @cached_property
+    def kinds_at_start(self) -> list[Kind]:
+        """What one host records must not change another's framework in the middle of a run."""
+        return list(self.read())
+
     def claim(self, kind: Kind, digest: str, environment: str) -> None:
         """Refuse a second list, since the two would rewrite the section in turn."""
         first, other = self._lists.setdefault(kind, (digest, environment))
@@ -51,14 +68,15 @@ class LockFile:
         return turn(context, f"venv_lock {self.path}")
 
     def record(self, kind: Kind, section: Section) -> bool:
-        """Replace one section, and say whether that changed it."""
+        """Replace one section and put it first, and say whether that changed it."""
         with self._reporting("write"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             folder = os.open(self.path.parent, os.O_RDONLY)
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX)  # another run may be adding its own section
                 lock = self.read()
-                if is_new := lock.pop(kind, None) != section:
+                is_first = next(iter(lock), None) == kind
+                if (is_new := lock.pop(kind, None) != section) or not is_first:
                     store(self.path, render({kind: section} | lock))
             finally:
                 os.close(folder)

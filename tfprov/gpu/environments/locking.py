@@ -1,15 +1,13 @@
 """Gives an environment the versions of its lock, or chooses them on it and records them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-from packaging.utils import canonicalize_name
 
 from tfprov.api.module import Context, Plan, Result
 from tfprov.errors import TaskFailed
 from tfprov.gpu.environments.environment import Venv
-from tfprov.gpu.environments.lock_file import LockFile
+from tfprov.gpu.environments.lock_file import LockFile, Update, named_in
 from tfprov.gpu.environments.rules.lock import Kind, Pin, Section, list_digest, to_keep
 from tfprov.gpu.environments.rules.requirements import applying
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
@@ -23,12 +21,12 @@ class Locking:
     venv: Venv
     wanted: Wanted
     file: LockFile
-    update: bool | Sequence[str]
+    update: Update
 
     @cached_property
     def kind(self) -> Kind:
-        build = " ".join([self.wanted.framework.build or "no framework", *self.wanted.limits])
-        return Kind(self.venv.python_version, self.venv.platform["platform_machine"], build)
+        machine, limits = self.venv.platform["platform_machine"], " ".join(self.wanted.limits)
+        return Kind(self.venv.python_version, machine, self.wanted.framework.build, limits)
 
     @cached_property
     def digest(self) -> str:
@@ -37,8 +35,7 @@ class Locking:
 
     @property
     def named(self) -> set[str]:
-        """The packages that are to be updated, if not all are."""
-        return set() if isinstance(self.update, bool) else set(map(canonicalize_name, self.update))
+        return named_in(self.update)
 
     @property
     def is_updating(self) -> bool:
@@ -57,16 +54,6 @@ class Locking:
         work = self._choosing(host).result.get("msg")
         steps = filter(None, [work, f"record the versions in {self.file.path}"])
         return Plan({"msg": ", and ".join(steps)}, apply)
-
-    def before_framework(self, host: HostView) -> Plan:
-        """Put the recorded dependencies in place, so that the framework's install keeps them.
-
-        Under a framework that is there nothing moves yet: its replacement may be undone.
-        """
-        pins = self._pins()
-        if pins is None or self.venv.versions.keys() & self.wanted.framework.names:
-            return Plan()
-        return self._installing(host, self.wanted.with_all(pins))
 
     def _pins(self) -> Mapping[str, Pin] | None:
         section = self.file.read().get(self.kind)
@@ -148,8 +135,7 @@ class Locking:
             for name, pin in sorted(pins.items())
             if kept.get(name, pin).version != pin.version
         ]
-        is_awaited = self.wanted.framework.build and not self.wanted.framework.held
-        stays = self.kind in lock and (is_awaited or self._pins() is not None)
+        stays = self.kind in lock and (self.wanted.framework.is_due or self._pins() is not None)
         section = Section(self.digest, (kept if stays else {}) | pins)
         changed = self.file.record(self.kind, section) or pins != before
         if moved:

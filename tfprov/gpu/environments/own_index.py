@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from itertools import product
-from urllib.parse import quote
 
 from tfprov.api.module import Context
 from tfprov.builtin.downloads import transfer
 from tfprov.errors import TaskFailed
+from tfprov.gpu.environments.remote.install_job import PIP
+from tfprov.gpu.releases.prebuilt_tables import prebuilt_releases
 from tfprov.hosts.host import Host
+from tfprov.urls import without_login
 
 INDEX = "https://download.pytorch.org/whl"
 PLATFORMS = ("manylinux_2_28", "linux")  # the second until 2.6
@@ -52,7 +54,21 @@ def from_mirror(
     return found
 
 
-def pip_options(index: str, folder: str, mirrored: set[str], due: set[str]) -> list[str]:
-    """A lab whose mirror has all that is due may have no way to the index."""
-    links = [f"--find-links file://{quote(folder)}"] if mirrored else []
-    return links if mirrored and due <= mirrored else [*links, f"--extra-index-url {index}"]
+def is_in_reach(owner: Host, python: str, index: str) -> bool:
+    """pip would retry a dead index for every package. Only pip knows its proxy, so it is asked."""
+    once = ["download", "--retries=1", "--timeout=15", "--requirement=/dev/stdin"]
+    done = owner.run([python, *PIP, *once], stdin=f"--index-url {index}\ntorch==0\n", cwd="/")
+    return "Retrying" not in done.stderr
+
+
+def ways_out(index: str, torch: str) -> str:
+    """`torch` is the build that was to come from the index, if one was."""
+    version, _, variant = torch.partition("+")
+    pypi = {release.version: release.pypi for release in prebuilt_releases("torch")}.get(version)
+    advice = (
+        f"This host cannot reach {without_login(index)}. Set pytorch_index to a mirror of it, or"
+        " put its wheels into tfprov_mirror or where pip's find-links points."
+    )
+    if variant == "cpu" and pypi:
+        return f'{advice} Or set `pytorch_cuda: "{pypi}"`: the build on PyPI needs no GPU.'
+    return f"{advice} Or pin a pytorch_version whose build on PyPI fits the host."

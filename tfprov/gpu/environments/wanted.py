@@ -7,7 +7,7 @@ from typing import Self
 from tfprov.api.module import Context, Plan
 from tfprov.gpu.environments.environment import Install, Venv
 from tfprov.gpu.environments.frameworks import TENSORFLOW, framework_of, is_build_of
-from tfprov.gpu.environments.rules.lock import Pin, at_commit, exactly
+from tfprov.gpu.environments.rules.lock import Pin, at_commit, build_of, exactly
 from tfprov.gpu.environments.rules.requirements import name_of, needed
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
 from tfprov.gpu.releases.model import Stack
@@ -19,8 +19,9 @@ from tfprov.hosts.host import HostView
 class FrameworkPins:
     """What a stack means for the other packages of an environment."""
 
-    build: str = ""
-    """In words that do not depend on what is installed. Empty for a stack without a framework."""
+    build: str
+    is_due: bool
+    """Whether its role has yet to install it."""
     names: Sequence[str] = ()
     """The packages that are its role's to install."""
     held: Sequence[str] = ()
@@ -32,8 +33,6 @@ class FrameworkPins:
     def of(cls, stack: Stack, venv: Venv, listed: set[str]) -> Self:
         """Keep pip from moving or breaking the framework that is to stay."""
         framework, wanted = framework_of(stack), None if stack.source else stack.version
-        release = f"{framework.name}{stack.extras} {stack.version}" if stack.version else ""
-        build = " ".join(filter(None, [release, *stack.constraints]))
         held, pins = [], list(stack.constraints)
         # Where the stack names no release, a list that names the package may move it.
         there = sorted(name for name in venv.builds_of(framework) if wanted or name not in listed)
@@ -44,7 +43,8 @@ class FrameworkPins:
             coming = f"{series(wanted)}.*" if framework is TENSORFLOW else wanted
             pins.append(f"{framework.name}=={coming}")
         held, pins = framework.exactly(held), framework.exactly(pins)
-        return cls(build, framework.packages, held, pins, stack.index)
+        is_due = bool(stack.version) and not held
+        return cls(build_of(stack), is_due, framework.packages, held, pins, stack.index)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Wanted:
         return replace(self, listed=listed, limits=[*self.limits, *exactly(pins)])
 
     def with_all(self, pins: Mapping[str, Pin]) -> Self:
-        """Ask for the other packages of `pins` too: a framework that is yet to come needs them."""
+        """Ask for the other packages of `pins` too: the framework needs them."""
         if self.listed.checks_hashes:  # pip would want theirs
             return self.within(pins)
         others = {*map(name_of, self.requirements), *self.framework.names}

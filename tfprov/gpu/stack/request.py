@@ -10,6 +10,7 @@ from tfprov.builtin.downloads.transfer import file_name, is_url
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.environments.frameworks import BY_PACKAGE, BY_ROLE, TENSORFLOW, Framework
+from tfprov.gpu.environments.lock_file import Update
 from tfprov.gpu.environments.pythons import program_in
 from tfprov.gpu.environments.remote import interpreters
 from tfprov.gpu.releases.cards import gpus_in
@@ -72,6 +73,10 @@ class StackRequest(Module):
     """The environment, whose Python and framework are kept if they fit."""
     venv_user: Any = None
     """Its owner."""
+    venv_lock: Text | None = None
+    """Its lock, whose release of the framework holds unless `version` names another."""
+    venv_lock_update: Update = False
+    """If true, or if it names the framework, the newest release that fits is taken instead."""
     gpus: Any = None
     """The compute capabilities or cards to serve, if not the host's. An empty list means the CPU
     alone."""
@@ -106,7 +111,9 @@ class StackRequest(Module):
         if place in filled and filled[place].framework is not TENSORFLOW:
             return filled[place].model_copy(update={name: getattr(self, name) for name in PLACE})
         if place not in filled and venv and (role := _proved_by(venv)):
-            return self.model_copy(update={"role": role})._with_its_roles_pins(context)
+            # No task of this play would install another release, so the lock has no say in it.
+            kept = self.model_copy(update={"role": role, "venv_lock": None})
+            return kept._with_its_roles_pins(context)
         if self.installs.wheel or self.installs.source:
             is_taken = any(each.framework is TENSORFLOW for each in filled.values())
             is_presumed = self.gets_tensorflow == "unless_another" and not is_taken
@@ -122,7 +129,8 @@ class StackRequest(Module):
             pin: context.variable(f"{self.role}_{pin}") for pin in ("version", "cuda", "releases")
         }
         own["version"] = _given(own["version"]) or LATEST
-        kept = {name: getattr(self, name) for name in (*PLACE, "role", "python", "driver")}
+        names = (*PLACE, "venv_lock", "venv_lock_update", "role", "python", "driver")
+        kept = {name: getattr(self, name) for name in names}
         return type(self)(installs=Installs(venv=True, wheel=True), **own, **kept)
 
     @property
@@ -130,6 +138,10 @@ class StackRequest(Module):
         given = {name: getattr(self, name) for name in PINS} | {"entries": self.releases}
         given[self.framework.name] = given.pop("version")
         return {name: value for name, value in given.items() if _given(value) is not None}
+
+    @property
+    def is_pinned(self) -> bool:
+        return _given(self.version) not in (None, LATEST)
 
     @property
     def route(self) -> str:
@@ -153,7 +165,7 @@ class StackRequest(Module):
         if (venv := self.venv(host, context)) and venv.python_version:
             machine["pythons"] = [venv.python_version, *machine["pythons"]]
             installed = next(map(venv.versions.get, venv.builds_of(self.framework)), None)
-            if route == "wheel" and _given(self.version) in (None, LATEST):
+            if route == "wheel" and not self.is_pinned:
                 pins.setdefault("python", venv.python_version)
             if self.framework is not TENSORFLOW:
                 pins["installed"] = installed

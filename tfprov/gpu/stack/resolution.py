@@ -13,10 +13,13 @@ from tfprov.api.module import Context
 from tfprov.errors import InputError, TaskFailed, first_problem
 from tfprov.gpu.environments.environment import Venv
 from tfprov.gpu.environments.frameworks import JAX, TENSORFLOW, is_build_of
+from tfprov.gpu.environments.lock_file import LockFile, named_in
+from tfprov.gpu.environments.rules.lock import build_of, releases_in
 from tfprov.gpu.hardware.remote import gpus as remote
 from tfprov.gpu.releases.gpus import GpuSurvey
 from tfprov.gpu.releases.model import Request, Resolution, Stack, conflict_lines
 from tfprov.gpu.releases.resolver import answer, resolve
+from tfprov.gpu.releases.versions import below, series
 from tfprov.gpu.stack import shared_gpus
 from tfprov.gpu.stack.request import StackRequest
 from tfprov.gpu.stack.shared_gpus import Sharer
@@ -41,10 +44,9 @@ def resolution_of(task: StackRequest, host: HostView, context: Context) -> Resol
     """Fail on a conflict. Equal hosts share an answer."""
     try:
         request = task.for_resolver(host, context)
-        if "cuda" not in request and (cuda := _cuda_of_jax(task, host, context)):
-            with suppress(TaskFailed):
-                return _fitting(task, host, context, request | {"cuda": cuda})
-        return _fitting(task, host, context, request)
+        if task.venv_lock and task.route == "wheel" and not task.is_pinned:
+            return _locked(task, host, context, request, LockFile.named(task.venv_lock, context))
+        return _keeping_cuda(task, host, context, request)
     except ValidationError as error:
         problem = first_problem(
             error, lambda field: _variables(task).get(field, "the list of GPUs")
@@ -52,6 +54,55 @@ def resolution_of(task: StackRequest, host: HostView, context: Context) -> Resol
         raise TaskFailed(problem) from None
     except InputError as error:
         raise TaskFailed(str(error)) from None
+
+
+def _locked(
+    task: StackRequest, host: HostView, context: Context, request: dict[str, Any], file: LockFile
+) -> Resolution:
+    """Take the release last recorded for a host like this one, else any in the lock that fits."""
+    framework, update = task.framework, task.venv_lock_update
+    if update is True or named_in(update) & set(framework.packages):
+        return _newest(task, host, context, request)
+    recorded = {(kind.python, kind.build) for kind in file.kinds_at_start}
+    releases, fitting = releases_in(file.kinds_at_start, framework.name), []
+    for release in releases:
+        with suppress(TaskFailed, InputError):
+            found = _keeping_cuda(task, host, context, request | {framework.name: release})
+            reasons = {**found.reasons, framework.name: f"recorded in {file.path}"}
+            fitting.append(found.model_copy(update={"reasons": reasons}))
+            if (series(found.stack.python or ""), build_of(found.stack)) in recorded:
+                return fitting[-1]
+    if fitting:
+        return fitting[0]
+    own = _keeping_cuda(task, host, context, request)
+    if not releases:
+        return own
+    note = (
+        f"{file.path} has {framework.title} {releases[0]}, which does not fit this host."
+        f" It gets {own.stack.version}"
+    )
+    return own.model_copy(update={"notes": (note, *own.notes)})
+
+
+def _newest(
+    task: StackRequest, host: HostView, context: Context, request: dict[str, Any]
+) -> Resolution:
+    """An installed release that is newer than tfprov's data stays."""
+    field = "tensorflow" if task.framework is TENSORFLOW else "installed"
+    newest = _keeping_cuda(task, host, context, request | {field: None})
+    if request.get(field) and below(newest.stack.version or "", request[field]):
+        with suppress(TaskFailed):
+            return _keeping_cuda(task, host, context, request)
+    return newest
+
+
+def _keeping_cuda(
+    task: StackRequest, host: HostView, context: Context, request: dict[str, Any]
+) -> Resolution:
+    if "cuda" not in request and (cuda := _cuda_of_jax(task, host, context)):
+        with suppress(TaskFailed):
+            return _fitting(task, host, context, request | {"cuda": cuda})
+    return _fitting(task, host, context, request)
 
 
 def _fitting(

@@ -1,18 +1,17 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 from packaging.requirements import Requirement
 from pydantic import Field
 
-from tfprov.api.module import Context, Plan, Text, TextList
+from tfprov.api.module import Context, Plan, Text
 from tfprov.errors import InputError, Position
 from tfprov.gpu.environments.environment import InVenv, Requirements, Venv
-from tfprov.gpu.environments.lock_file import LockFile
+from tfprov.gpu.environments.lock_file import LockFile, Update
 from tfprov.gpu.environments.locking import Locking
+from tfprov.gpu.environments.rules.gpu_limits import CUDNN, jax_limits, torch_limits
 from tfprov.gpu.environments.rules.requirements import applying, name_of
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList, read_list
-from tfprov.gpu.environments.rules.torch_limits import torch_limits
 from tfprov.gpu.environments.wanted import FrameworkPins, Wanted
 from tfprov.gpu.hardware.remote.gpus import list_gpus
 from tfprov.gpu.releases.gpus import GpuSurvey
@@ -31,7 +30,7 @@ class VenvPackages(InVenv):
     """A requirements file on the controller."""
     lock: Text | None = None
     """A file on the controller that records exact versions, from the playbook's folder."""
-    update: Annotated[bool | TextList, Field(union_mode="left_to_right")] = False
+    update: Update = False
     """Move the lock to the newest versions that fit: of all packages, or of those named."""
     framework_follows: bool = False
     """Whether a framework comes next, and then this module again, which writes the lock."""
@@ -50,12 +49,7 @@ class VenvPackages(InVenv):
 
         def wanted(venv: Venv) -> Wanted:
             plain = Wanted(listed, FrameworkPins.of(self.stack, venv, set(needs)))
-            torch = venv.versions.get("torch", "")
-            # Without a lock, a variant that the user has installed by hand is theirs to keep.
-            may_get_torch = file or ("+" not in torch and (torch or plain.missing(host, venv)))
-            if may_get_torch and not self.stack.torch:
-                return replace(plain, limits=_limits_of_gpus(host, venv, listed))
-            return plain
+            return replace(plain, limits=self._limits_of_gpus(host, venv, plain))
 
         if not file:
             return venv.guarded(
@@ -63,7 +57,24 @@ class VenvPackages(InVenv):
             )
         locking = Locking(context, venv, wanted(venv), file, self.update)
         file.claim(locking.kind, locking.digest, f"{venv.path} on {host.name}")
-        return locking.before_framework(host) if self.framework_follows else locking.plan(host)
+        return Plan() if self.framework_follows else locking.plan(host)
+
+    def _limits_of_gpus(self, host: HostView, venv: Venv, wanted: Wanted) -> list[str]:
+        """Constrain what the list may bring of the frameworks that no role looks after."""
+        torch, listed = venv.versions.get("torch", ""), wanted.listed
+        if not (self.lock or torch or CUDNN in venv.versions or wanted.missing(host, venv)):
+            return []
+        cards = GpuSurvey(**host.call(list_gpus)).own_gpus
+        if not (gpus := sorted({card.chip.capability for card in cards if card.chip})):
+            return []
+        asked = _applying([*listed.requirements, *listed.constraints], venv)
+        machine, limits = venv.platform["platform_machine"], []
+        # Without a lock, a variant that the user has installed by hand is theirs to keep.
+        if not self.stack.torch and (self.lock or "+" not in torch):
+            limits += torch_limits(listed, asked, gpus, machine)
+        if not self.stack.framework:
+            limits += jax_limits(listed, asked, gpus, machine)
+        return limits
 
     def _list(self, context: Context) -> PackageList:
         def read(path: Path) -> bytes:
@@ -84,13 +95,6 @@ class VenvPackages(InVenv):
 
 def _applying(entries: list[Entry], venv: Venv) -> list[Requirement]:
     return applying((entry.text for entry in entries), venv.platform)
-
-
-def _limits_of_gpus(host: HostView, venv: Venv, listed: PackageList) -> list[str]:
-    cards = GpuSurvey(**host.call(list_gpus)).own_gpus
-    gpus = sorted({card.chip.capability for card in cards if card.chip})
-    asked = _applying([*listed.requirements, *listed.constraints], venv)
-    return torch_limits(listed, asked, gpus, venv.platform["platform_machine"]) if gpus else []
 
 
 def _version_in(requirement: Requirement) -> str:

@@ -10,11 +10,12 @@ from packaging.utils import canonicalize_name
 
 from tfprov.errors import InputError, Position
 from tfprov.gpu.environments.rules.requirements import Package, name_of
+from tfprov.gpu.releases.model import Stack
 from tfprov.urls import without_login
 
 FORMAT = 1
 TITLE = "# tfprov venv_lock, format "
-SECTION = re.compile(r"# \[Python (\S+), (\S+), (.+)\] list (\w+)")
+SECTION = re.compile(r"# \[Python (\S+), (\S+), (.+?)(?:, within (.+))?\] list (\w+)")
 PIN = re.compile(
     r"(?:#: )?(?P<name>[\w.-]+)==(?P<version>\d[\w.!+]*)(?: ; [^#]+?)?"
     r"(?P<direct> +# from a URL(?:, commit (?P<commit>\w+))?)?"
@@ -29,9 +30,12 @@ class Kind(NamedTuple):
     machine: str
     build: str
     """The framework and its CUDA, as far as they decide what is installed."""
+    limits: str = ""
+    """What the GPUs ask of other frameworks, which a list may bring."""
 
     def __str__(self) -> str:
-        return f"Python {self.python}, {self.machine}, {self.build}"
+        within = f", within {self.limits}" if self.limits else ""
+        return f"Python {self.python}, {self.machine}, {self.build}{within}"
 
     @property
     def marker(self) -> str:
@@ -59,6 +63,18 @@ Lock = dict[Kind, Section]
 """The section that was written last comes first."""
 
 
+def build_of(stack: Stack) -> str:
+    """Describe a stack's framework in words that do not depend on what is installed."""
+    release = [f"{stack.framework}{stack.extras} {stack.version}"] if stack.version else []
+    return " ".join([*release, *stack.constraints]) or "no framework"
+
+
+def releases_in(kinds: Iterable[Kind], framework: str) -> list[str]:
+    """Return the releases that these kinds have of a framework, without their variants."""
+    found = (re.match(rf"{framework}(?:\[\S+\])? (\d[\w.]*)", kind.build) for kind in kinds)
+    return list(dict.fromkeys(match[1] for match in found if match))
+
+
 def list_digest(requirements: Iterable[str], constraints: Iterable[str]) -> str:
     """Tell lists apart by what they ask for, and not by order, spelling or logins."""
 
@@ -83,9 +99,9 @@ def parse(text: str, file: str) -> Lock:
     lock: Lock = {}
     pins: dict[str, Pin] = {}
     for number, line in enumerate(lines, 2):
-        if (head := SECTION.fullmatch(line)) and (kind := Kind(*head.group(1, 2, 3))) not in lock:
+        if (head := SECTION.fullmatch(line)) and (kind := Kind(*head.groups("")[:4])) not in lock:
             pins = {}
-            lock[kind] = Section(head[4], pins)
+            lock[kind] = Section(head[5], pins)
         elif lock and (pin := PIN.fullmatch(line)) and canonicalize_name(pin["name"]) not in pins:
             found = Pin(pin["version"], bool(pin["direct"]), pin["commit"])
             pins[canonicalize_name(pin["name"])] = found

@@ -13,7 +13,9 @@ from tfprov.digests import file_digest
 from tfprov.errors import MissingPrerequisite, TaskFailed
 from tfprov.gpu.environments.environment import Install, InVenv, Requirements, Venv
 from tfprov.gpu.environments.frameworks import TENSORFLOW
+from tfprov.gpu.environments.lock_file import LockFile
 from tfprov.gpu.environments.remote.inspect import OURS
+from tfprov.gpu.environments.rules.lock import build_of, exactly
 from tfprov.gpu.environments.rules.requirements import Package, name_of, unmet
 from tfprov.gpu.frameworks.cuda_packages import Clearance, clearance_for
 from tfprov.gpu.frameworks.proving import proof_arguments
@@ -38,7 +40,9 @@ class FrameworkWheel(InVenv):
     package: Text | None = None
     """Another name on the index, such as `tensorflow-cpu`."""
     alongside: Requirements = Field(default=[])
-    """Other packages of the environment, whose versions must go on holding."""
+    """Other packages of the environment, whose versions must go on holding. None is added."""
+    lock: Text | None = None
+    """The `venv_lock`, from which a first install takes the versions of its dependencies."""
 
     def plan(self, host: HostView, context: Context) -> Plan:
         stack = self.stack
@@ -63,9 +67,12 @@ class FrameworkWheel(InVenv):
             whole = remove or name in missing
             work = wanted[0] if whole else ", ".join(missing)
             cleared = Clearance() if framework is TENSORFLOW else clearance_for(stack, installed)
+            # The others may come from an index that only the requirements file names.
+            held = [e for e in self.alongside if not unmet([e], [], installed, venv.python_version)]
+            recorded = [] if before else self._recorded(context, venv, {name, *map(name_of, held)})
             install = Install(
-                [*needed, *self.alongside, *cleared.reinstall],
-                [*constraints, *framework.rivals_of(name)],
+                [*needed, *held, *cleared.reinstall],
+                [*constraints, *framework.rivals_of(name), *recorded],
                 [*remove, *cleared.remove],
                 index=stack.index,
             )
@@ -89,6 +96,14 @@ class FrameworkWheel(InVenv):
         there = None if self.pinned else next(iter(venv.builds_of(self.framework)), None)
         named = stack.model_copy(update={"package": self.package or there or stack.package})
         return self.framework.exactly(named.requirements)
+
+    def _recorded(self, context: Context, venv: Venv, settled: set[str]) -> list[str]:
+        """Newer dependencies would be fetched in vain, and leave their own behind."""
+        lock = LockFile.named(self.lock, context).read() if self.lock else {}
+        own = (venv.python_version, venv.platform["platform_machine"], build_of(self.stack))
+        pins = next((section.pins for kind, section in lock.items() if kind[:3] == own), {})
+        names = {name for name, pin in pins.items() if not (pin.is_direct or "+" in pin.version)}
+        return exactly({name: pins[name] for name in sorted(names - settled)})
 
     def _digest(self, context: Context, source: str) -> str:
         if self.checksum:

@@ -21,7 +21,7 @@ class Framework:
 
         self.jax, self.version = jax, jax.__version__
         self.cpu = jax.devices("cpu")[0]
-        self.gpus = [device for device in jax.devices() if device.platform == "gpu"]
+        self.gpus = [device for device in jax.devices() if device.platform != "cpu"]
 
     def compute(self, operation, inputs, device):
         import numpy

@@ -2,8 +2,8 @@ import pytest
 from packaging.requirements import Requirement
 
 from tfprov.errors import InputError, Position
+from tfprov.gpu.environments.rules.gpu_limits import jax_limits, torch_limits
 from tfprov.gpu.environments.rules.requirements_file import Entry, PackageList
-from tfprov.gpu.environments.rules.torch_limits import torch_limits
 
 
 def limits(text, gpus, *options):
@@ -40,6 +40,18 @@ def test_limits(text, gpus, expected):
 def test_a_build_without_code_for_the_card_is_refused(text, options):
     with pytest.raises(InputError, match=r"(?s)list:3: no build of torch.*role `pytorch`"):
         limits(text, ["6.1"], *options)
+
+
+@pytest.mark.parametrize(
+    ("text", "gpu", "expected"),
+    [
+        ("jax[cuda12]", "7.0", ["nvidia-cudnn-cu12<9.11"]),
+        ("jax[cuda12]", "12.0", []),
+        ("nvidia-cudnn-cu12==9.20.0", "6.1", []),
+    ],
+)
+def test_cudnn_is_held_to_the_card(text, gpu, expected):
+    assert jax_limits(PackageList([Entry(text)]), [Requirement(text)], [gpu], "x86_64") == expected
 
 
 def test_another_index_does_not_let_pypis_newest_in():

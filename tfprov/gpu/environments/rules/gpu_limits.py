@@ -1,4 +1,4 @@
-"""Keeps a list that brings PyTorch without its role to the builds that have code for the GPUs."""
+"""Keeps a list that brings PyTorch or JAX without its role to what has code for the GPUs."""
 
 import re
 from collections.abc import Sequence
@@ -8,10 +8,12 @@ from packaging.requirements import Requirement
 from tfprov.errors import InputError
 from tfprov.gpu.environments.rules.requirements import name_of
 from tfprov.gpu.environments.rules.requirements_file import PackageList
-from tfprov.gpu.releases.prebuilt_tables import Build, prebuilt_releases
+from tfprov.gpu.releases.choices import cudnn_bounds
+from tfprov.gpu.releases.model import Request
+from tfprov.gpu.releases.prebuilt_tables import TABLES, Build, prebuilt_releases
 
 VARIANT = re.compile(r"[+/](cpu|cu\d+|rocm[\d.]+)\b")
-USE_THE_ROLE = "The role `pytorch` chooses a build that fits, and takes the same list."
+CUDNN = "nvidia-cudnn-cu12"
 
 
 def torch_limits(
@@ -34,11 +36,8 @@ def torch_limits(
     for demand in demands:
         allowed = [one for one in builds if one.whole(one.release.version) in demand.specifier]
         if allowed and not any(map(fits, allowed)) and not demand.url:
-            entries = [*listed.requirements, *listed.constraints]
-            at = next(entry.position for entry in entries if name_of(entry.text) == "torch")
             source = f"for {variant}" if variant else "on PyPI"
-            problem = f"no build of {demand} {source} has code for capability {', '.join(gpus)}"
-            raise InputError(problem, at, USE_THE_ROLE)
+            raise _refusal(listed, "torch", f"{demand} {source}", gpus)
     fitting = [build.release.version for build in builds if fits(build)]
     is_exact = any(each.url or "+" in str(each.specifier) for each in demands)
     if is_exact or not fitting:  # a GPU that the table does not know is no reason to refuse
@@ -47,3 +46,33 @@ def torch_limits(
     bounds = [] if fits(builds[0]) else [f">={fitting[0]}"]
     bounds += [] if fits(builds[-1]) and fits(on_pypi[-1]) else [f"<={fitting[-1]}"]
     return [f"torch{','.join(bounds)}"] if bounds else []
+
+
+def jax_limits(
+    listed: PackageList, asked: Sequence[Requirement], gpus: Sequence[str], machine: str
+) -> list[str]:
+    """Bound cuDNN, which JAX leaves open, or refuse a JAX that has no code for these GPUs."""
+    known = [one for each in prebuilt_releases("jax") for one in each.builds(machine) if one.cuda]
+    fitting = [build for build in known if all(map(build.has_code_for, gpus))]
+    for demand in (each for each in asked if name_of(each.name) == "jax"):
+        extras = {"cuda12" if extra == "cuda" else extra for extra in demand.extras}
+        allowed = [
+            build
+            for build in known
+            if f"cuda{build.cuda}" in extras and build.release.version in demand.specifier
+        ]
+        if allowed and fitting and not any(build in fitting for build in allowed):
+            raise _refusal(listed, "jax", str(demand), gpus)
+    if any(name_of(each.name) == CUDNN and each.specifier for each in asked):
+        return []
+    bounds = cudnn_bounds(Request(gpus=tuple(gpus), route="wheel"), "12", "9.0")
+    return [bound for bound in bounds if "<" in bound]  # pip takes the newest anyway
+
+
+def _refusal(listed: PackageList, package: str, demand: str, gpus: Sequence[str]) -> InputError:
+    entries = [*listed.requirements, *listed.constraints]
+    return InputError(
+        f"no build of {demand} has code for capability {', '.join(gpus)}",
+        next(entry.position for entry in entries if name_of(entry.text) == package),
+        f"The role `{TABLES[package]}` chooses a build that fits, and takes the same list.",
+    )
