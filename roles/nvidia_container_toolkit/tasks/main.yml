@@ -6,9 +6,9 @@
 
 - name: Podman has the GPUs
   become: true
-  podman_gpus:
+  nvidia_podman_cdi:
 
 - name: Docker has the GPUs
   become: true
-  docker_gpus:
+  nvidia_docker_runtime:
     default_runtime: "{{ nvidia_container_toolkit_default_runtime }}"

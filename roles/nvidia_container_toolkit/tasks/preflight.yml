@@ -1,5 +1,5 @@
 - name: Docker's settings can take NVIDIA's runtime
   become: true
-  docker_gpus:
+  nvidia_docker_runtime:
     preflight: true
     default_runtime: "{{ nvidia_container_toolkit_default_runtime }}"

@@ -14,7 +14,7 @@ RELOAD_SECONDS = 10
 RESTART_SECONDS = 300
 
 
-class DockerGpus(Module):
+class NvidiaDockerRuntime(Module):
     """Adds the runtime `nvidia` to Docker's daemon.json, and has the daemon take it up.
 
     Every other setting stays. Docker is never restarted under a container: the host waits.

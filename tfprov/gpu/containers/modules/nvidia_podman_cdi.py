@@ -13,7 +13,7 @@ FIRST_WITH_CDI = "4.1"
 FIRST_WITH_GROUPS = "5.1"  # its go.mod has CDI 0.7.2, and that of 5.0.3 has 0.6.2
 
 
-class PodmanGpus(Module):
+class NvidiaPodmanCdi(Module):
     """Gives Podman a CDI specification of the GPUs, for `--device nvidia.com/gpu=all`.
 
     One that is there already stays, unless it is out of date.
