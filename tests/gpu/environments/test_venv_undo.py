@@ -35,8 +35,8 @@ def host(lab):
 
 def job(host, *requirements, finish=()):
     """Return the command that does what an `Install` has a host do."""
-    work = {"remove": [], "requirements": requirements, "constraints": [], "finish": list(finish)}
-    work |= {"options": [], "upgrade": False}
+    work = {"requirements": list(requirements), "finish": list(finish)}
+    work |= {"remove": [], "constraints": [], "options": [], "upgrade": False}
     call = f"main({VENV!r}, {SITE!r}, {work!r}, False)"
     host.write({"/opt/job.py": sources.source(venv_install.__name__) + call})
     return "python3 /opt/job.py"
