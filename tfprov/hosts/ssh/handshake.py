@@ -1,6 +1,7 @@
 """Logins through Fabric and Paramiko: agree on algorithms, check the host, authenticate."""
 
 import logging
+import re
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -204,7 +205,8 @@ class Handshake(paramiko.MissingHostKeyPolicy):
         if isinstance(error, IncompatiblePeer):
             return NeedsOpenssh()
         if not self._stream.hung_up:
-            if isinstance(error.__context__, TimeoutError) or "No existing session" in str(error):
+            heard_nothing = re.search("No existing session|reading SSH protocol banner", str(error))
+            if isinstance(error.__context__, TimeoutError) or heard_nothing:
                 return Unreachable(f"{place} does not answer as an SSH server")
             return Unreachable(f"{place}: {error}")
         if self._began_login:

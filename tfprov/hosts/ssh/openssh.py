@@ -245,4 +245,6 @@ def _explain(errors: str, settings: SshConfig) -> Exception:
         return hung_up_early(settings, said.partition("kex_exchange_identification")[0].strip())
     if re.match("Connection (closed|reset) by|.*Broken pipe", last):
         return Unreachable(f"{settings.place} closed the connection during login")
+    if re.match("Connection to .* closed by remote host", last):
+        return Unreachable("the connection was lost just after login")
     return Unreachable(said or "ssh ended without a connection, and did not say why")
