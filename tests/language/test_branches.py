@@ -78,3 +78,8 @@ def test_a_wrong_value_in_a_handler_or_a_rescue_fails_only_when_it_is_called_for
 def test_a_broken_template_in_a_single_task_is_refused(project):
     arguments = ("-i", "inventory", "all", "-m", "debug", "-a", "msg={{ 1 | no_such }}")
     assert "unknown filter 'no_such'" in project.tfprov("run", *arguments, expect=4).stderr
+
+
+def test_a_playbook_may_name_a_role_that_is_missing_behind_a_condition(project):
+    project.play({"include_role": {"name": "absent"}, **IF_ASKED})
+    assert "there is no role 'absent'" in project.apply().output

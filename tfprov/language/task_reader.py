@@ -258,8 +258,9 @@ class TaskReader:
                 self._looked_into[path] = self.included(include, include.arguments, {})
             self.foreseen[include] = self._looked_into.get(path, [])
         except NotFound as missing:
-            # A file may be made during the run.
-            if include.action == "include_role" and not include.inherited.has_rescue:
+            # A file may be made during the run, and a condition may never come true.
+            is_provided_for = include.may_be_skipped or include.inherited.has_rescue
+            if include.action == "include_role" and not is_provided_for:
                 raise
             self.loader.warnings.append(missing)
         finally:
