@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tfprov.cli import SECRETS, passwords
-from tfprov.cli.passwords import together, vault_options
+from tfprov.cli.passwords import FILE, together, vault_options
 from tfprov.errors import InputError, Position
 from tfprov.language.ansible_settings import PLUGIN_FOLDERS
 from tfprov.language.combining import BEHAVIOURS
@@ -27,7 +27,6 @@ from tfprov.names import short_name
 if TYPE_CHECKING:
     from tfprov.catalog.catalog import Catalog
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PASSWORD_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 PASSWORD_FILES = {"password": "connection_password_file", "become_password": "become_password_file"}
 SYSTEM_INVENTORY = "/etc/ansible/hosts"

@@ -20,7 +20,7 @@ from tfprov.language.vault import NO_LABEL
 Command = TypeVar("Command", bound=Callable[..., Any])
 Ask = Callable[[str], str]
 PROMPT = "prompt"
-PASSWORD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -38,7 +38,7 @@ vault_options = together(
         "--vault-pass-file",
         "vault_password_files",
         multiple=True,
-        type=PASSWORD_FILE,
+        type=FILE,
         help="A file that holds the vault password, or a program that prints it.",
     ),
     click.option(

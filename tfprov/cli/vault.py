@@ -190,7 +190,7 @@ def decrypt(keyring: Keyring, files: Sequence[str], output: str | None) -> None:
 @action
 @click.argument("files", nargs=-1, required=True)
 @click.option("--new-vault-id", metavar="[LABEL@]SOURCE", help="The new password and its label.")
-@click.option("--new-vault-password-file", type=passwords.PASSWORD_FILE, help="The new password.")
+@click.option("--new-vault-password-file", type=passwords.FILE, help="The new password.")
 @encrypting
 def rekey(
     keyring: Keyring,
